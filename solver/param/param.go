@@ -1,0 +1,144 @@
+// Package param binds parameter names to the fields of plain settings structs.
+//
+// A technique keeps its settings in a struct of values, and has a Declare method that lists them in a Table.
+package param
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// ErrInvalid marks an unknown parameter or a value that it cannot take.
+var ErrInvalid = errors.New("invalid parameter")
+
+// Param is one named setting.
+type Param struct {
+	Name, Doc string
+	// Default is a bool, int64, float64 or string, and so is every value of the parameter.
+	Default any
+	// Domain describes the legal values.
+	Domain string
+
+	get func() any
+	set func(value any) bool
+}
+
+// Table lists parameters, bound to the fields of one settings value.
+type Table struct {
+	Params []Param
+}
+
+// Bool declares a switch.
+func (t *Table) Bool(field *bool, name string, initial bool, doc string) {
+	t.Params = append(t.Params, Param{name, doc, initial, "true or false",
+		func() any { return *field },
+		func(value any) bool {
+			b, err := strconv.ParseBool(fmt.Sprint(value))
+			if err == nil {
+				*field = b
+			}
+			return err == nil
+		}})
+}
+
+// Int declares an integer from least to most.
+func (t *Table) Int(field *int64, name string, initial, least, most int64, doc string) {
+	domain := fmt.Sprintf("an integer from %d to %d", least, most)
+	if most == math.MaxInt64 {
+		domain = fmt.Sprintf("an integer of at least %d", least)
+	}
+	t.Params = append(t.Params, Param{name, doc, initial, domain,
+		func() any { return *field },
+		func(value any) bool {
+			n, ok := integer(value)
+			if ok = ok && least <= n && n <= most; ok {
+				*field = n
+			}
+			return ok
+		}})
+}
+
+// Float declares a number from least to most.
+func (t *Table) Float(field *float64, name string, initial, least, most float64, doc string) {
+	domain := fmt.Sprintf("a number from %g to %g", least, most)
+	if math.IsInf(most, 1) {
+		domain = fmt.Sprintf("a number of at least %g", least)
+	}
+	t.Params = append(t.Params, Param{name, doc, initial, domain,
+		func() any { return *field },
+		func(value any) bool {
+			x, err := strconv.ParseFloat(fmt.Sprint(value), 64)
+			ok := err == nil && least <= x && x <= most
+			if ok {
+				*field = x
+			}
+			return ok
+		}})
+}
+
+// Choice declares one of several words. The first is the default.
+func (t *Table) Choice(field *string, name string, words []string, doc string) {
+	t.Params = append(t.Params, Param{name, doc, words[0], "one of " + strings.Join(words, ", "),
+		func() any { return *field },
+		func(value any) bool {
+			word, _ := value.(string)
+			ok := slices.Contains(words, word)
+			if ok {
+				*field = word
+			}
+			return ok
+		}})
+}
+
+// integer converts without loss.
+func integer(value any) (int64, bool) {
+	text := fmt.Sprint(value)
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return n, true
+	}
+	x, err := strconv.ParseFloat(text, 64)
+	return int64(x), err == nil && x == math.Trunc(x) && math.Abs(x) < 1<<63
+}
+
+// Reset gives every field its default.
+func (t *Table) Reset() {
+	for _, p := range t.Params {
+		p.set(p.Default)
+	}
+}
+
+// Get returns a parameter's value.
+func (t *Table) Get(name string) (any, error) {
+	p, err := t.find(name)
+	if err != nil {
+		return nil, err
+	}
+	return p.get(), nil
+}
+
+// Set assigns a bool, a number, or the text of either. Conversions that lose nothing are accepted.
+func (t *Table) Set(name string, value any) error {
+	p, err := t.find(name)
+	if err != nil {
+		return err
+	}
+	if !p.set(value) {
+		return fmt.Errorf("%w: %s must be %s, not %q", ErrInvalid, name, p.Domain, fmt.Sprint(value))
+	}
+	return nil
+}
+
+func (t *Table) find(name string) (*Param, error) {
+	at := slices.IndexFunc(t.Params, func(p Param) bool { return p.Name == name })
+	if at < 0 {
+		return nil, fmt.Errorf("%w: unknown name %q (`branchwork params` lists the known ones)", ErrInvalid, name)
+	}
+	return &t.Params[at], nil
+}
+
+// Value is the parameter's current value.
+func (p Param) Value() any { return p.get() }
