@@ -6,6 +6,8 @@
 // Missing bounds and sides are ±math.Inf.
 package model
 
+import "strconv"
+
 // Sense is the direction of optimisation.
 type Sense uint8
 
@@ -56,6 +58,26 @@ func (m *Model) NumCols() int { return len(m.Cost) }
 
 // NumRows is the number of constraints.
 func (m *Model) NumRows() int { return len(m.RowLower) }
+
+// ColName is the name of column j, or "x" and its index if it has none.
+func (m *Model) ColName(j int) string { return nameOr(m.ColNames, j, "x") }
+
+// RowName is the name of row i, or "c" and its index if it has none.
+func (m *Model) RowName(i int) string { return nameOr(m.RowNames, i, "c") }
+
+func nameOr(names []string, at int, prefix string) string {
+	if names != nil && names[at] != "" {
+		return names[at]
+	}
+	return prefix + strconv.Itoa(at)
+}
+
+// Relaxed is the model with every variable continuous. It shares all other data with m.
+func (m *Model) Relaxed() *Model {
+	relaxed := *m
+	relaxed.Type = make([]VarType, m.NumCols())
+	return &relaxed
+}
 
 // Objective is the value of x in the model's own sense, with the constant.
 func (m *Model) Objective(x []float64) float64 {

@@ -1,0 +1,160 @@
+// Package modelfile reads and writes models as MPS and LP files, and solutions as lists of names and values.
+//
+// A file's extension, before any ".gz", gives its format. Compression is recognised by content on reading.
+package modelfile
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/branchwork/branchwork/solver/model"
+)
+
+// ErrUnsupported marks a file that uses a feature outside mixed-integer linear programming.
+var ErrUnsupported = errors.New("not supported")
+
+// Error says why a file's content was refused.
+type Error struct {
+	File string
+	// Line counts from 1. It is 0 for a fault of the whole file.
+	Line  int
+	Cause error
+}
+
+func (e *Error) Error() string {
+	if e.Line == 0 {
+		return fmt.Sprintf("%s: %v", e.File, e.Cause)
+	}
+	return fmt.Sprintf("%s:%d: %v", e.File, e.Line, e.Cause)
+}
+
+// Unwrap returns the cause.
+func (e *Error) Unwrap() error { return e.Cause }
+
+func unsupported(feature string) error { return fmt.Errorf("%s are %w", feature, ErrUnsupported) }
+
+// Option adjusts reading.
+type Option func(*source)
+
+// WithSense states the direction of optimisation, whatever the file says. Coefficients stay as written.
+func WithSense(sense model.Sense) Option { return func(s *source) { s.sense = &sense } }
+
+// WithWarnings passes warn one message for each kind of data that is ignored.
+func WithWarnings(warn func(message string)) Option { return func(s *source) { s.warn = warn } }
+
+// source is what the readers know about a file apart from its text.
+type source struct {
+	name  string
+	sense *model.Sense
+	warn  func(string)
+}
+
+func (s *source) fault(line int, cause error) error { return &Error{s.name, line, cause} }
+
+func (s *source) warnf(format string, args ...any) {
+	if s.warn != nil {
+		s.warn(s.name + ": " + fmt.Sprintf(format, args...))
+	}
+}
+
+// Read reads the model in an MPS or LP file, plain or gzipped.
+func Read(path string, options ...Option) (*model.Model, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return decode(path, file, options)
+}
+
+// Parse is Read for a file held in memory. The model does not alias content.
+func Parse(name string, content []byte, options ...Option) (*model.Model, error) {
+	return decode(name, bytes.NewReader(content), options)
+}
+
+type format struct {
+	read func(*source, io.Reader, *buffers) (*model.Model, error)
+}
+
+func isGzipName(name string) bool { return strings.EqualFold(filepath.Ext(name), ".gz") }
+
+func formatOf(name string) (format, error) {
+	stem := strings.TrimSuffix(strings.ToLower(name), ".gz")
+	switch filepath.Ext(stem) {
+	case ".mps":
+		return format{readMPS}, nil
+	case ".lp":
+		return format{readLP}, nil
+	}
+	return format{}, &Error{File: name, Cause: errors.New("the name must end in .mps, .lp, .mps.gz or .lp.gz")}
+}
+
+func decode(name string, content io.Reader, options []Option) (*model.Model, error) {
+	src := &source{name: name}
+	for _, option := range options {
+		option(src)
+	}
+	format, err := formatOf(name)
+	if err != nil {
+		return nil, err
+	}
+	scratch, _ := bufferPool.Get().(*buffers)
+	defer bufferPool.Put(scratch)
+	text, err := scratch.open(content)
+	if err != nil {
+		return nil, src.fault(0, err)
+	}
+	m, err := format.read(src, text, scratch)
+	if err != nil {
+		return nil, err
+	}
+	if src.sense != nil {
+		m.Sense = *src.sense
+	}
+	dropped, err := m.Normalize()
+	if err != nil {
+		return nil, src.fault(0, err)
+	}
+	if dropped > 0 {
+		src.warnf("matrix entries of at most %g in magnitude were dropped (%d in all)", model.Epsilon, dropped)
+	}
+	return m, nil
+}
+
+const chunkSize = 64 << 10
+
+// buffers is the memory that one read leaves to the next. Reading is part of every episode's reset, and fresh pages
+// would cost as much as parsing does.
+type buffers struct {
+	raw      *bufio.Reader
+	inflater gzip.Reader
+	lines    []byte
+	text     bytes.Buffer
+	entries  []mpsEntry
+}
+
+var bufferPool = sync.Pool{New: func() any {
+	return &buffers{raw: bufio.NewReaderSize(nil, chunkSize), lines: make([]byte, chunkSize)}
+}}
+
+// open returns the content, decompressed if need be.
+func (b *buffers) open(content io.Reader) (io.Reader, error) {
+	b.raw.Reset(content)
+	magic, err := b.raw.Peek(2)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if string(magic) != "\x1f\x8b" {
+		return b.raw, nil
+	}
+	return &b.inflater, b.inflater.Reset(b.raw)
+}
