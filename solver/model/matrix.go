@@ -21,12 +21,22 @@ func (a *Matrix) Line(i int) ([]int32, []float64) {
 
 // Append adds a line.
 func (a *Matrix) Append(index []int32, value []float64) {
+	a.Index = append(a.Index, index...)
+	a.Value = append(a.Value, value...)
+	a.EndLine()
+}
+
+// EndLine makes a line of the entries appended to Index and Value since the last one.
+func (a *Matrix) EndLine() {
 	if len(a.Start) == 0 {
 		a.Start = append(a.Start, 0)
 	}
-	a.Index = append(a.Index, index...)
-	a.Value = append(a.Value, value...)
 	a.Start = append(a.Start, int32(len(a.Index)))
+}
+
+// Reset removes all lines and keeps the storage.
+func (a *Matrix) Reset() {
+	a.Start, a.Index, a.Value = append(a.Start[:0], 0), a.Index[:0], a.Value[:0]
 }
 
 // Transpose returns the matrix by its other dimension, which has the given size. Indices ascend within each line.

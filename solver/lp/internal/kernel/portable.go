@@ -1,0 +1,100 @@
+package kernel
+
+import (
+	"math"
+
+	"github.com/branchwork/branchwork/solver/model"
+)
+
+var portable = set{
+	"portable", axpy, combine, rankOne, updateWeights, mostInfeasible, ratios, below, scatter, scatterPair,
+}
+
+// larger and smaller return b on a tie or a NaN, as the vector instructions do.
+func larger(a, b float64) float64 {
+	if a > b {
+		return a
+	}
+	return b
+}
+
+func smaller(a, b float64) float64 {
+	if a < b {
+		return a
+	}
+	return b
+}
+
+func axpy(dst, src []float64, a float64) {
+	src = src[:len(dst)]
+	for i := range dst {
+		dst[i] = math.FMA(a, src[i], dst[i])
+	}
+}
+
+func combine(dst, matrix []float64, stride int, cols []int32, weights []float64) {
+	for k, col := range cols {
+		axpy(dst, matrix[int(col)*stride:], weights[k])
+	}
+}
+
+func rankOne(u, matrix []float64, stride int, cols []int32, weights []float64) {
+	for k, col := range cols {
+		axpy(matrix[int(col)*stride:][:len(u)], u, weights[k])
+	}
+}
+
+func updateWeights(weight, column, tau []float64, a, b, floor float64) {
+	for i := range weight {
+		weight[i] = UpdatedWeight(weight[i], column[i], tau[i], a, b, floor)
+	}
+}
+
+func mostInfeasible(x, lower, upper, weight []float64, tol float64, salt uint64) float64 {
+	best := 0.0
+	for i := range x {
+		excess := larger(larger(lower[i]-x[i], x[i]-upper[i])-tol, 0)
+		score := math.Float64bits(excess*excess/weight[i])&^indexMask | (uint64(i) ^ salt)
+		best = larger(math.Float64frombits(score), best)
+	}
+	return best
+}
+
+func ratios(ratio, alpha, d, move []float64, sign, pivotTol, dualTol float64) float64 {
+	bound := math.Inf(1)
+	for j := range ratio {
+		ratio[j] = math.Inf(1)
+		if a := alpha[j] * move[j] * sign; a > pivotTol {
+			inverse := 1 / a
+			ratio[j] = d[j] * move[j] * inverse
+			bound = smaller(math.FMA(dualTol, inverse, ratio[j]), bound)
+		}
+	}
+	return bound
+}
+
+func below(mask []uint64, ratio []float64, limit float64) float64 {
+	next := math.Inf(1)
+	for j, r := range ratio {
+		if r <= limit {
+			mask[j>>6] |= 1 << (j & 63)
+		} else {
+			next = smaller(r, next)
+		}
+	}
+	return next
+}
+
+func scatter(dst []float64, a *model.Matrix, lines []int32, weights []float64) {
+	for k, line := range lines {
+		index, value := a.Line(int(line))
+		for e, i := range index {
+			dst[i] = math.FMA(weights[k], value[e], dst[i])
+		}
+	}
+}
+
+func scatterPair(dst, dst2 []float64, a *model.Matrix, lines []int32, weights, weights2 []float64) {
+	scatter(dst, a, lines, weights)
+	scatter(dst2, a, lines, weights2)
+}
