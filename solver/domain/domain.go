@@ -64,8 +64,8 @@ type Domain struct {
 	trail []entry
 	// latest is each side's last position on the trail, or none.
 	latest []int32
-	// The first settled entries of the trail hold globally and are never undone.
-	settled int
+	// The first settled entries of the trail hold globally and are never undone. So does all that follows from the first quiet.
+	settled, quiet int
 	// The first applied entries have been taken off the rows' margins.
 	applied int
 	// late lists the global bounds that arrived above local ones, and so must be put back after Undo.

@@ -24,6 +24,8 @@ func (d *Domain) Propagate() bool {
 	d.tally.Record(d.meter.Used-startWork, len(d.trail)-startLength)
 	if d.failed {
 		d.learnFromFailure()
+	} else if d.settled == len(d.trail) {
+		d.quiet = d.applied
 	}
 	return !d.failed
 }

@@ -51,7 +51,7 @@ type savedMargin struct {
 	margin  float64
 }
 
-// addedRow came, or changed, when the trail had length at. Its margin means nothing on a shorter trail.
+// addedRow was first scanned, as it is now, on a trail of length at. Its margin means nothing on a shorter one.
 type addedRow struct {
 	inequality
 	at       int
@@ -100,7 +100,7 @@ func (d *Domain) row(row int32) inequality {
 func (d *Domain) isProof(row int32) bool { return int(row) > len(d.rhs)+objectiveSlot }
 
 func (d *Domain) rescanAdded(slot int) {
-	d.rows.added[slot].at = len(d.trail)
+	d.rows.added[slot].at = math.MaxInt
 	d.rows.enqueue(int32(len(d.rhs) + slot))
 }
 
@@ -164,8 +164,7 @@ func (d *Domain) undoMargins(to int) {
 	d.applied = min(d.applied, to)
 	for slot := range r.added {
 		if r.added[slot].at > to {
-			r.added[slot].at = to
-			r.enqueue(int32(len(d.rhs) + slot))
+			d.rescanAdded(slot)
 		}
 	}
 	d.meter.Add(10 + len(r.added))
@@ -195,6 +194,9 @@ func (d *Domain) scanNext() bool {
 		} else {
 			d.meter.Add(20 + 4*len(q.side))
 		}
+	}
+	if slot := int(row) - len(d.rhs); slot >= 0 {
+		r.added[slot].at = min(r.added[slot].at, len(d.trail))
 	}
 	if len(d.trail) > d.settled {
 		r.saved = append(r.saved, savedMargin{row, int32(len(d.trail)), r.margin[row]})

@@ -44,10 +44,13 @@ type lateBound struct {
 const entryWork = 16
 
 // Mark is a state to which Undo can return.
-type Mark int
+type Mark struct {
+	// Of the first length entries, those from applied on still awaited propagation, and will again after Undo.
+	length, applied int32
+}
 
-// Mark names the current state. Take a new one after Undo: it spares putting the same global bounds back again.
-func (d *Domain) Mark() Mark { return Mark(len(d.trail)) }
+// Mark names the current state. Take a new one after Undo and Propagate: it spares putting the same global bounds back again.
+func (d *Domain) Mark() Mark { return Mark{int32(len(d.trail)), int32(d.applied)} }
 
 // Decide assumes a bound, as branching and diving do. It reports false if the domain has failed.
 func (d *Domain) Decide(c Change) bool { return d.impose(d.rounded(c), reason{cause: byDecision}) }
@@ -65,7 +68,7 @@ func (d *Domain) TightenGlobal(c Change) bool {
 // AppendChanges appends the bounds set since the mark, oldest first, leaving out those that a later or a global one
 // implies. With deduced false it also leaves out what Propagate found, and would find again.
 func (d *Domain) AppendChanges(changes []Change, since Mark, deduced bool) []Change {
-	for at := int(since); at < len(d.trail); at++ {
+	for at := int(since.length); at < len(d.trail); at++ {
 		e := &d.trail[at]
 		wanted := e.cause <= byCaller
 		if deduced {
@@ -75,15 +78,15 @@ func (d *Domain) AppendChanges(changes []Change, since Mark, deduced bool) []Cha
 			changes = append(changes, e.literal().change())
 		}
 	}
-	d.meter.Add(3 * max(len(d.trail)-int(since), 0))
+	d.meter.Add(3 * max(len(d.trail)-int(since.length), 0))
 	return changes
 }
 
 // Undo returns to the state of the mark, except that global bounds stay. The domain has failed afterwards only if those
 // contradict it.
 func (d *Domain) Undo(mark Mark) {
-	to := min(max(int(mark), d.settled), len(d.trail))
-	d.undoMargins(to)
+	to := min(max(int(mark.length), d.settled), len(d.trail))
+	d.undoMargins(min(max(int(mark.applied), d.quiet), to))
 	for at := len(d.trail) - 1; at >= to; at-- {
 		e := &d.trail[at]
 		d.latest[e.side] = e.previous
