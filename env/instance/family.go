@@ -1,0 +1,122 @@
+// Package instance generates the random problem families of the learning-to-branch literature, with the parameters and
+// distributions that Ecole gives them.
+package instance
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+
+	"github.com/branchwork/branchwork/solver/model"
+	"github.com/branchwork/branchwork/solver/param"
+)
+
+// generator is one family's settings and its formulas.
+type generator interface {
+	declare(*param.Table)
+	// validate checks what the parameters' own domains cannot: how they fit together.
+	validate() error
+	generate(*rand.Rand) (*model.Model, error)
+}
+
+var families = []struct {
+	name string
+	new  func() generator
+}{
+	{"setcover", func() generator { return new(setCover) }},
+	{"cauctions", func() generator { return new(auction) }},
+	{"facilities", func() generator { return new(facilityLocation) }},
+	{"indset", func() generator { return new(independentSet) }},
+}
+
+// Families lists the names that New accepts.
+func Families() []string {
+	var names []string
+	for _, family := range families {
+		names = append(names, family.name)
+	}
+	return names
+}
+
+// Family is a distribution of models. While its parameters stay unchanged it is safe for concurrent use.
+type Family struct {
+	Name string
+	// Params has the family's parameters, under the names of Ecole's keyword arguments.
+	Params param.Table
+
+	generator generator
+}
+
+// New returns the named family with its default parameters.
+func New(name string) (*Family, error) {
+	for _, family := range families {
+		if family.name == name {
+			f := &Family{Name: name, generator: family.new()}
+			f.generator.declare(&f.Params)
+			f.Params.Reset()
+			return f, nil
+		}
+	}
+	return nil, fmt.Errorf("%w: unknown family %q (known: %s)", param.ErrInvalid, name, strings.Join(Families(), ", "))
+}
+
+// Validate reports whether the parameters fit together.
+func (f *Family) Validate() error { return f.invalid(f.generator.validate()) }
+
+// Instance returns model number index of the seed's sequence. It depends on nothing but these two and the parameters.
+func (f *Family) Instance(seed, index uint64) (*model.Model, error) {
+	if err := f.Validate(); err != nil {
+		return nil, err
+	}
+	// A cipher's streams are independent even for keys that differ in one bit.
+	var key [32]byte
+	binary.LittleEndian.PutUint64(key[:], seed)
+	binary.LittleEndian.PutUint64(key[8:], index)
+	m, err := f.generator.generate(rand.New(rand.NewChaCha8(key)))
+	return m, f.invalid(err)
+}
+
+func (f *Family) invalid(cause error) error {
+	if cause == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: %s: %w", param.ErrInvalid, f.Name, cause)
+}
+
+const (
+	// maxEntries bounds the size of a model and of a generator's tables, so that a slip of the finger gets an error
+	// and does not exhaust memory.
+	maxEntries = 1 << 26
+	// maxMagnitude bounds costs, values, demands and capacities, so that their sums and products stay finite.
+	maxMagnitude = 1e9
+)
+
+func checkSize(entries float64) error {
+	if entries > maxEntries {
+		return fmt.Errorf("the instance would need about %.3g entries, and the most is %d", entries, maxEntries)
+	}
+	return nil
+}
+
+func numbered(prefix string, n int) string { return prefix + strconv.Itoa(n) }
+
+func binaryColumn(name string, cost float64) model.Column {
+	return model.Column{Name: name, Cost: cost, Upper: 1, Type: model.Integer}
+}
+
+// unitRows writes rows whose coefficients are all 1.
+type unitRows struct{ ones []float64 }
+
+func (u *unitRows) sum(cols []int32, lower, upper float64) model.Row {
+	for len(u.ones) < len(cols) {
+		u.ones = append(u.ones, 1)
+	}
+	return model.Row{Index: cols, Value: u.ones[:len(cols)], Lower: lower, Upper: upper}
+}
+
+func (u *unitRows) atMostOne(cols []int32) model.Row { return u.sum(cols, math.Inf(-1), 1) }
+
+func (u *unitRows) atLeastOne(cols []int32) model.Row { return u.sum(cols, 1, math.Inf(1)) }
