@@ -1,8 +1,6 @@
 package modelfile
 
 import (
-	"bytes"
-	"fmt"
 	"io"
 	"math"
 
@@ -75,11 +73,11 @@ type lpReader struct {
 }
 
 func readLP(src *source, text io.Reader, scratch *buffers) (*model.Model, error) {
-	scratch.text.Reset()
-	if _, err := scratch.text.ReadFrom(text); err != nil {
-		return nil, src.fault(0, fmt.Errorf("cannot read on: %w", err))
+	all, err := scratch.readAll(text)
+	if err != nil {
+		return nil, src.fault(0, err)
 	}
-	r := &lpReader{lpLexer: lpLexer{text: bytes.TrimPrefix(scratch.text.Bytes(), []byte(byteOrderMark)), line: 1}}
+	r := &lpReader{lpLexer: lpLexer{text: all, line: 1}}
 	r.advance()
 	if err := r.file(); err != nil {
 		return nil, src.fault(r.line, err)

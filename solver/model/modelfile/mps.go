@@ -100,7 +100,7 @@ func readMPS(src *source, text io.Reader, scratch *buffers) (*model.Model, error
 	}
 	switch {
 	case lines.Err() != nil: // A stream that breaks off also garbles its last line.
-		return nil, r.fault(r.line+1, fmt.Errorf("cannot read on: %w", lines.Err()))
+		return nil, r.fault(0, cannotRead(lines.Err()))
 	case err != nil:
 		return nil, r.fault(r.line, err)
 	case r.header.section != atEndata:
@@ -110,7 +110,7 @@ func readMPS(src *source, text io.Reader, scratch *buffers) (*model.Model, error
 	}
 	// A gzip stream is verified at its end.
 	if _, err := io.Copy(io.Discard, text); err != nil {
-		return nil, r.fault(0, err)
+		return nil, r.fault(0, cannotRead(err))
 	}
 	return r.assemble(src)
 }

@@ -82,7 +82,8 @@ func Parse(name string, content []byte, options ...Option) (*model.Model, error)
 }
 
 type format struct {
-	read func(*source, io.Reader, *buffers) (*model.Model, error)
+	read  func(*source, io.Reader, *buffers) (*model.Model, error)
+	write func(*model.Model) ([]byte, error)
 }
 
 func isGzipName(name string) bool { return strings.EqualFold(filepath.Ext(name), ".gz") }
@@ -91,9 +92,9 @@ func formatOf(name string) (format, error) {
 	stem := strings.TrimSuffix(strings.ToLower(name), ".gz")
 	switch filepath.Ext(stem) {
 	case ".mps":
-		return format{readMPS}, nil
+		return format{readMPS, writeMPS}, nil
 	case ".lp":
-		return format{readLP}, nil
+		return format{readLP, writeLP}, nil
 	}
 	return format{}, &Error{File: name, Cause: errors.New("the name must end in .mps, .lp, .mps.gz or .lp.gz")}
 }
@@ -142,9 +143,11 @@ type buffers struct {
 	entries  []mpsEntry
 }
 
-var bufferPool = sync.Pool{New: func() any {
+var bufferPool = sync.Pool{New: func() any { return newBuffers() }}
+
+func newBuffers() *buffers {
 	return &buffers{raw: bufio.NewReaderSize(nil, chunkSize), lines: make([]byte, chunkSize)}
-}}
+}
 
 // open returns the content, decompressed if need be.
 func (b *buffers) open(content io.Reader) (io.Reader, error) {
@@ -156,5 +159,31 @@ func (b *buffers) open(content io.Reader) (io.Reader, error) {
 	if string(magic) != "\x1f\x8b" {
 		return b.raw, nil
 	}
-	return &b.inflater, b.inflater.Reset(b.raw)
+	return &b.inflater, cannotRead(b.inflater.Reset(b.raw))
+}
+
+// longestText bounds the memory that a small compressed file can claim.
+const longestText = 2 << 30
+
+// readAll returns the whole text, without a byte-order mark. It is valid until the buffers' next use.
+func (b *buffers) readAll(text io.Reader) ([]byte, error) {
+	b.text.Reset()
+	size, err := b.text.ReadFrom(io.LimitReader(text, longestText))
+	switch {
+	case err != nil:
+		return nil, cannotRead(err)
+	case size == longestText:
+		return nil, errors.New("the text is longer than 2 GiB")
+	}
+	return bytes.TrimPrefix(b.text.Bytes(), []byte(byteOrderMark)), nil
+}
+
+func cannotRead(err error) error {
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("the gzip stream is truncated: %w", err)
+	case errors.Is(err, bufio.ErrTooLong):
+		return fmt.Errorf("a line is longer than %d bytes", longestMPSLine)
+	}
+	return err
 }

@@ -1,0 +1,150 @@
+package modelfile
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/branchwork/branchwork/solver/model"
+)
+
+// lpLineWidth keeps lines far below the limits of other readers.
+const lpLineWidth = 100
+
+type lpWriter struct {
+	bytes.Buffer
+	m         *model.Model
+	cols      []string
+	lineStart int
+}
+
+func writeLP(m *model.Model) ([]byte, error) {
+	w := &lpWriter{m: m, cols: legalNames(m.NumCols(), m.ColName, lpName)}
+	rows := legalNames(m.NumRows(), m.RowName, lpName)
+	if m.Name != "" {
+		w.line(`\Problem name: ` + oneLine(m.Name))
+	}
+	w.objective(objectiveName(rows))
+	w.line("Subject To")
+	for i, name := range rows {
+		w.constraint(name, m.Row(i))
+	}
+	w.line("Bounds")
+	for j, name := range w.cols {
+		w.bounds(name, m.Lower[j], m.Upper[j])
+	}
+	if slices.Contains(m.Type, model.Integer) {
+		w.line("Generals")
+		for j, name := range w.cols {
+			if m.Type[j] == model.Integer {
+				w.put(name)
+			}
+		}
+		w.line("")
+	}
+	w.line("End")
+	return w.Bytes(), nil
+}
+
+// lpName keeps to what all readers take for a name: no operator or square bracket in it, no start like a number's, and
+// no keyword.
+func lpName(name string) string {
+	name = replaceBytes(name, func(c byte) bool { return endsLPName[c] || strings.IndexByte("[]/;", c) >= 0 })
+	lower := strings.ToLower(name)
+	_, isSense := senseOf([]byte(name))
+	if isDigit(name[0]) || name[0] == '.' || name[0] == ',' || isSense || lower == "free" ||
+		strings.HasPrefix(lower, "inf") || strings.HasPrefix(lower, "nan") ||
+		slices.ContainsFunc(lpHeaders, func(h lpHeader) bool { return strings.HasPrefix(h.phrase+" ", lower+" ") }) {
+		return "_" + name
+	}
+	return name
+}
+
+// line ends the current line with text.
+func (w *lpWriter) line(text string) {
+	w.WriteString(text + "\n")
+	w.lineStart = w.Len()
+}
+
+// put writes words that stay on one line.
+func (w *lpWriter) put(words ...string) {
+	if w.Len()-w.lineStart > lpLineWidth {
+		w.line("")
+	}
+	for _, word := range words {
+		w.WriteByte(' ')
+		w.WriteString(word)
+	}
+}
+
+func lpNumber(v float64) string {
+	switch {
+	case math.IsInf(v, 1):
+		return "+inf"
+	case math.IsInf(v, -1):
+		return "-inf"
+	}
+	return formatNumber(v)
+}
+
+func lpSigned(v float64) string {
+	if math.Signbit(v) {
+		return formatNumber(v)
+	}
+	return "+" + formatNumber(v)
+}
+
+// objective lists zero costs too: the order of first mention is the order of the columns.
+func (w *lpWriter) objective(name string) {
+	if w.m.Sense == model.Maximize {
+		w.line("Maximize")
+	} else {
+		w.line("Minimize")
+	}
+	w.put(name + ":")
+	for j, cost := range w.m.Cost {
+		w.put(lpSigned(cost), w.cols[j])
+	}
+	if w.m.Offset != 0 {
+		w.put(lpSigned(w.m.Offset))
+	}
+	w.line("")
+}
+
+func (w *lpWriter) constraint(name string, row model.Row) {
+	w.put(name + ":")
+	relation, side := "<=", row.Upper
+	switch {
+	case row.Lower == row.Upper:
+		relation = "="
+	case math.IsInf(row.Upper, 1):
+		relation, side = ">=", row.Lower
+	case !math.IsInf(row.Lower, -1):
+		w.put(lpNumber(row.Lower), "<=")
+	}
+	for k, j := range row.Index {
+		w.put(lpSigned(row.Value[k]), w.cols[j])
+	}
+	if len(row.Index) == 0 && len(w.cols) > 0 {
+		w.put("0", w.cols[0])
+	} else if len(row.Index) == 0 {
+		w.put("0")
+	}
+	w.put(relation, lpNumber(side))
+	w.line("")
+}
+
+func (w *lpWriter) bounds(name string, lower, upper float64) {
+	switch {
+	case lower == 0 && math.IsInf(upper, 1):
+		return
+	case math.IsInf(lower, -1) && math.IsInf(upper, 1):
+		w.put(name, "free")
+	case lower == upper:
+		w.put(name, "=", lpNumber(lower))
+	default:
+		w.put(lpNumber(lower), "<=", name, "<=", lpNumber(upper))
+	}
+	w.line("")
+}
