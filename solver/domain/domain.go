@@ -161,6 +161,17 @@ func (d *Domain) Sync(set func(col int, lower, upper float64)) {
 	d.dirtyCols = d.dirtyCols[:0]
 }
 
+// Resync makes the next Sync hand over every column for which told gives other bounds than the domain's. It serves a
+// receiver that has gone back to an earlier state.
+func (d *Domain) Resync(told func(col int) (lower, upper float64)) {
+	for j := range d.lower {
+		if lower, upper := told(j); lower != d.lower[j] || upper != d.upper[j] {
+			d.touch(int32(j))
+		}
+	}
+	d.meter.Add(3 * len(d.lower))
+}
+
 // Tallies gives the rows for propagation (gain: bounds deduced) and conflict analysis (gain: dead ends foreseen).
 func (d *Domain) Tallies() []work.Tally { return []work.Tally{d.tally, d.learner.tally} }
 

@@ -194,6 +194,10 @@ func (d *Domain) setBound(side int32, value float64) {
 	j := side >> 1
 	d.bound[side] = value
 	d.lower[j], d.upper[j] = d.bound[2*j]+0, 0-d.bound[2*j+1]
+	d.touch(j)
+}
+
+func (d *Domain) touch(j int32) {
 	if !d.dirty[j] {
 		d.dirty[j] = true
 		d.dirtyCols = append(d.dirtyCols, j)

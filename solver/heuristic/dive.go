@@ -1,0 +1,116 @@
+package heuristic
+
+// A dive rounds fractional columns and re-solves the LP until its solution is integral. Dives differ only in the rule
+// that chooses a column and a direction.
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/branchwork/branchwork/solver/domain"
+	"github.com/branchwork/branchwork/solver/lp"
+)
+
+// diveRule says which way to round a column with fractional LP value x, and how much it wants to: the highest score wins.
+type diveRule func(r *run, col int32, x float64) (up bool, score float64)
+
+// choice is a candidate for rounding or fixing.
+type choice struct {
+	col          int32
+	up           bool
+	value, score float64
+}
+
+// rounded is the bound that rounds the choice's value in its direction, or against it.
+func (c choice) rounded(against bool) domain.Change {
+	if c.up != against {
+		return domain.Change{Col: c.col, Value: math.Ceil(c.value)}
+	}
+	return domain.Change{Col: c.col, Upper: true, Value: math.Floor(c.value)}
+}
+
+// rank sorts by falling score.
+func (r *run) rank(choices []choice) {
+	slices.SortFunc(choices, func(a, b choice) int { return cmp.Or(cmp.Compare(b.score, a.score), int(a.col-b.col)) })
+	r.Meter.Add(12 * len(choices) * bits.Len(uint(len(choices))))
+}
+
+// diving returns the heuristic that dives by a rule.
+func diving(rule diveRule) func(*run) {
+	return func(r *run) { r.explore(func() { r.dive(rule) }) }
+}
+
+func (r *run) dive(rule diveRule) {
+	start := r.Meter.Used
+	for levels := 0; !r.budget.Spent(); levels++ {
+		choices := r.diveChoices(rule)
+		if len(choices) == 0 {
+			r.offer(r.LP.X())
+			return
+		}
+		// Round as many columns at once as it takes to reach the bottom within the budget. Each re-solve makes some others
+		// whole as well.
+		batch := 1
+		if levels > 0 {
+			affordable := float64(r.budget.Left()) * float64(levels) / float64(r.Meter.Used-start)
+			batch = min(1+int(float64(len(choices))/(2*affordable+1)), (len(choices)+1)/2)
+		}
+		if !r.diveStep(choices[:batch]) {
+			return
+		}
+	}
+}
+
+// diveChoices ranks the fractional columns. While there is no solution, it rounds them all if no lock is in the way.
+func (r *run) diveChoices(rule diveRule) []choice {
+	x := r.LP.X()
+	r.choices = r.choices[:0]
+	roundable := 0
+	for _, j := range r.fractional(x) {
+		up, score := rule(r, j, x[j])
+		score *= 1 + diveNoise*r.random.Float64()
+		r.choices = append(r.choices, choice{j, up, x[j], score})
+		if r.downLocks[j] == 0 || r.upLocks[j] == 0 {
+			roundable++
+		}
+	}
+	r.Meter.Add(20 * len(r.choices))
+	r.rank(r.choices)
+	if roundable > 0 && roundable == len(r.choices) && r.Pool.Best() == nil {
+		r.rounding()
+	}
+	return r.choices
+}
+
+// diveNoise is the relative noise on scores, which breaks ties and keeps two dives from one node apart.
+const diveNoise = 0.05
+
+// diveStep goes one level down, and reports whether the LP has a wanted optimum there. If a batch fails it tries the
+// first choice alone, and if that fails the opposite.
+func (r *run) diveStep(batch []choice) bool {
+	mark := r.Domain.Mark()
+	if len(batch) > 1 {
+		for _, c := range batch {
+			if !r.assume(c.rounded(false)) {
+				r.assume(c.rounded(true))
+			}
+		}
+		if r.Domain.Mark() != mark && !r.Domain.Failed() && r.reachesOptimum() {
+			return true
+		}
+		r.Domain.Undo(mark)
+	}
+	for _, against := range [2]bool{false, true} {
+		if !r.budget.Spent() && r.assume(batch[0].rounded(against)) && r.reachesOptimum() {
+			return true
+		}
+		r.Domain.Undo(mark)
+	}
+	return false
+}
+
+func (r *run) reachesOptimum() bool {
+	return r.solveLocal() == lp.Optimal && r.wanted(r.LP.Objective())
+}

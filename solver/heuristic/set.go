@@ -1,0 +1,190 @@
+package heuristic
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/branchwork/branchwork/solver/lp"
+	"github.com/branchwork/branchwork/solver/model"
+	"github.com/branchwork/branchwork/solver/param"
+	"github.com/branchwork/branchwork/solver/work"
+)
+
+// ErrUnknown marks a name that no heuristic has.
+var ErrUnknown = errors.New("unknown heuristic")
+
+// kind groups heuristics that the schedule treats alike.
+type kind uint8
+
+const (
+	quick     kind = iota // a pass over the LP solution
+	polishing             // once for each incumbent
+	opening               // only while there is no solution
+	walking               // local search without the LP
+	dives
+	subSolving
+)
+
+type heuristic struct {
+	name, doc string
+	kind      kind
+	// solutions is how many the pool must hold.
+	solutions int
+	// weight is its claim on the shared effort, before any success.
+	weight float64
+	run    func(*run)
+}
+
+const numHeuristics = 16
+
+func catalogue() [numHeuristics]heuristic {
+	return [...]heuristic{
+		{"rounding", "rounding by locks and slack", quick, 0, 0.2, (*run).rounding},
+		{"shifting", "rounding with repair by shifts", quick, 0, 0.2, (*run).shifting},
+		{"oneopt", "one-opt", polishing, 1, 0, (*run).oneOpt},
+		{"flipsearch", "weighted flip search", walking, 0, 2, (*run).flipSearch},
+		{"feasjump", "feasibility jump", opening, 0, 1, (*run).feasibilityJump},
+		{"fracdiving", "fractional diving", dives, 0, 1, diving(fractionalRule)},
+		{"veclendiving", "vector-length diving", dives, 0, 1, diving(vectorLengthRule)},
+		{"rens", "RENS", subSolving, 0, 2, (*run).rens},
+		{"rins", "RINS", subSolving, 1, 4, (*run).rins},
+		{"pscostdiving", "pseudocost diving", dives, 0, 1, diving(pseudocostRule)},
+		{"guideddiving", "guided diving", dives, 1, 1, diving(guidedRule)},
+		{"coefdiving", "coefficient diving", dives, 0, 0.5, diving(coefficientRule)},
+		{"feaspump", "the feasibility pump", opening, 0, 1, (*run).feasibilityPump},
+		{"mutation", "mutation", subSolving, 1, 1, (*run).mutation},
+		{"crossover", "crossover", subSolving, 2, 1, (*run).crossover},
+		{"localbranching", "local branching", subSolving, 1, 0.3, (*run).localBranching},
+	}
+}
+
+// Names lists the heuristics, in the order of Tallies.
+func Names() []string {
+	var names []string
+	for _, h := range catalogue() {
+		names = append(names, h.name)
+	}
+	return names
+}
+
+// Settings are the parameters of the schedule.
+type Settings struct {
+	// Effort is the work that heuristics may use for each unit of the search's own.
+	Effort float64
+	// Frequency is by heuristic, in the order of Names.
+	Frequency [numHeuristics]int64
+}
+
+// Declare lists the settings.
+func (s *Settings) Declare(t *param.Table) {
+	t.Float(&s.Effort, "heuristics/effort", 0.1, 0, 100, "Work for heuristics per unit of search work; 0 turns them all off")
+	for k, h := range catalogue() {
+		t.Int(&s.Frequency[k], "heuristics/"+h.name+"/freq", 1, -1, math.MaxInt32,
+			"Allow "+h.doc+" at depths that are multiples of this; 0: at the root only; -1: never")
+	}
+}
+
+// Set is all heuristics for one model, with what they have learnt about it.
+type Set struct {
+	*problem
+	settings   Settings
+	heuristics *[numHeuristics]heuristic
+	stream     rand.PCG
+	tallies    [numHeuristics]work.Tally
+	// sizes holds the share of free columns in each neighbourhood, and the radius of local branching.
+	sizes struct{ rens, rins, mutation, crossover, radius float64 }
+	// root is the first LP solution seen, or the latest at depth 0. Its slices are never written.
+	root struct {
+		x, reducedCosts []float64
+		objective       float64
+	}
+	schedule
+	scratch
+}
+
+// scratch is working storage that means nothing between calls.
+type scratch struct {
+	current         run
+	snapshot        lp.Snapshot
+	point           point
+	columns         []int32
+	choices         []choice
+	kinks           []kink
+	stamps          []int64
+	values, weights []float64
+}
+
+// New returns the heuristics for m.
+func New(m *model.Model, settings Settings, seed uint64, meter *work.Meter) *Set {
+	heuristics := catalogue()
+	s := &Set{problem: newProblem(m), settings: settings, heuristics: &heuristics, stream: *rand.NewPCG(seed, numHeuristics)}
+	for k, h := range heuristics {
+		s.tallies[k].Name = "heuristics/" + h.name
+	}
+	s.born = meter.Used
+	meter.Add(10*m.NumCols() + 8*len(m.Rows.Index))
+	return s
+}
+
+// Clone returns an independent copy.
+func (s *Set) Clone() *Set {
+	c := *s
+	c.scratch = scratch{}
+	return &c
+}
+
+// Tallies gives each heuristic's row of the closing statistics. Gain counts the calls that improved the incumbent.
+func (s *Set) Tallies() []work.Tally { return slices.Clone(s.tallies[:]) }
+
+// Result is the outcome of one call.
+type Result struct {
+	// Improved says that it found a new best solution.
+	Improved bool
+	Work     int64
+}
+
+// Run calls a heuristic, whatever its settings, and stops it soon after it has used the effort, in work units. One that
+// builds on solutions does nothing while the pool has too few.
+func (s *Set) Run(h Host, name string, effort int64) (Result, error) {
+	k := slices.IndexFunc(s.heuristics[:], func(h heuristic) bool { return h.name == name })
+	if k < 0 {
+		return Result{}, fmt.Errorf("%w %q", ErrUnknown, name)
+	}
+	if s.root.x == nil {
+		s.noteRoot(h)
+	}
+	return s.call(h, k, effort), nil
+}
+
+func (s *Set) noteRoot(h Host) {
+	s.root.x, s.root.reducedCosts = slices.Clone(h.LP.X()), slices.Clone(h.LP.ReducedCosts())
+	s.root.objective = h.LP.Objective()
+}
+
+func (s *Set) call(h Host, k int, effort int64) Result {
+	if len(h.Pool.Solutions()) < s.heuristics[k].solutions {
+		return Result{}
+	}
+	result := s.measure(h, effort, s.heuristics[k].run)
+	gain := 0
+	if result.Improved {
+		gain = 1
+	}
+	s.tallies[k].Record(result.Work, gain)
+	return result
+}
+
+func (s *Set) measure(h Host, effort int64, f func(*run)) Result {
+	start, r := h.Meter.Used, &s.current
+	if r.random == nil {
+		r.random = rand.New(&s.stream)
+	}
+	*r = run{Host: h, Set: s, budget: h.Meter.Allow(effort), random: r.random}
+	if !r.budget.Spent() {
+		f(r)
+	}
+	return Result{r.improved, h.Meter.Used - start}
+}
