@@ -120,6 +120,12 @@ func (r *lpReader) asHeader() (header lpHeader, after lpLexer, ok bool) {
 			header, ok = lpHeaders[i], true
 		}
 	}
+	if ok && r.peek().from < after.from { // Several words make no name.
+		if after.kind == tokenColon {
+			after.advance()
+		}
+		return header, after, true
+	}
 	if !ok || after.kind == tokenColon {
 		return header, after, false
 	}
@@ -128,7 +134,7 @@ func (r *lpReader) asHeader() (header lpHeader, after lpLexer, ok bool) {
 	}
 	if _, isColumn := r.colNames.find(r.word()); isColumn {
 		unindented := r.from == 0 || r.text[r.from-1] == '\n'
-		return header, after, unindented && after.startsLine || r.peek().from < after.from
+		return header, after, unindented && after.startsLine
 	}
 	continues := after.kind == tokenSign || after.kind == tokenRelation || is(after.word(), "free")
 	return header, after, after.startsLine || !continues
@@ -186,7 +192,7 @@ func (r *lpReader) objective() error {
 	for k, j := range r.sum.index {
 		r.m.Cost[j] += r.sum.value[k]
 	}
-	return checkCoefficient(r.m.Offset)
+	return nil
 }
 
 func (r *lpReader) integer() error {

@@ -31,17 +31,15 @@ func (r *lpReader) term() error {
 	factor := r.signs()
 	if r.kind == tokenNumber {
 		factor *= r.value
-		line := r.line
+		if err := checkCoefficient(factor); err != nil {
+			return err
+		}
 		r.advance()
 		if r.kind == tokenTimes {
 			r.advance()
 		} else if r.kind != tokenName || r.startsLine && r.atHeader() {
 			r.sum.constant += factor
 			return nil
-		}
-		if err := checkCoefficient(factor); err != nil {
-			r.line = line
-			return err
 		}
 	}
 	if r.kind != tokenName {
@@ -100,9 +98,6 @@ func (r *lpReader) leftLimit() (relation, limit float64) {
 // comparisons completes a statement whose left limit and subject have been read. The subject's constant moves to the
 // other side.
 func (r *lpReader) comparisons(limits *interval, left, leftLimit, constant float64) error {
-	if err := checkCoefficient(constant); err != nil {
-		return err
-	}
 	if left != noRelation {
 		if err := limits.impose(left, leftLimit-constant); err != nil || r.kind != tokenRelation {
 			return err

@@ -21,14 +21,14 @@ type lpWriter struct {
 
 func writeLP(m *model.Model) ([]byte, error) {
 	w := &lpWriter{m: m, cols: legalNames(m.NumCols(), m.ColName, lpName)}
-	rows := legalNames(m.NumRows(), m.RowName, lpName)
+	rows, rowNames := oneSidedRows(m)
 	if m.Name != "" {
 		w.line(`\Problem name: ` + oneLine(m.Name))
 	}
-	w.objective(objectiveName(rows))
+	w.objective(objectiveName(rowNames))
 	w.line("Subject To")
-	for i, name := range rows {
-		w.constraint(name, m.Row(i))
+	for i, row := range rows {
+		w.constraint(rowNames[i], row)
 	}
 	w.line("Bounds")
 	for j, name := range w.cols {
@@ -112,16 +112,28 @@ func (w *lpWriter) objective(name string) {
 	w.line("")
 }
 
+// oneSidedRows splits each ranged row in two. SCIP refuses "l <= sum <= u", and HiGHS silently misreads it.
+func oneSidedRows(m *model.Model) (rows []model.Row, names []string) {
+	for i := range m.NumRows() {
+		row, name := m.Row(i), m.RowName(i)
+		if row.Lower != row.Upper && !math.IsInf(row.Upper-row.Lower, 0) {
+			above := row
+			above.Upper, row.Lower = math.Inf(1), math.Inf(-1)
+			rows, names = append(rows, above), append(names, name+"_lhs")
+			name += "_rhs"
+		}
+		rows, names = append(rows, row), append(names, name)
+	}
+	return rows, legalNames(len(names), func(i int) string { return names[i] }, lpName)
+}
+
 func (w *lpWriter) constraint(name string, row model.Row) {
 	w.put(name + ":")
 	relation, side := "<=", row.Upper
-	switch {
-	case row.Lower == row.Upper:
+	if row.Lower == row.Upper {
 		relation = "="
-	case math.IsInf(row.Upper, 1):
+	} else if math.IsInf(row.Upper, 1) {
 		relation, side = ">=", row.Lower
-	case !math.IsInf(row.Lower, -1):
-		w.put(lpNumber(row.Lower), "<=")
 	}
 	for k, j := range row.Index {
 		w.put(lpSigned(row.Value[k]), w.cols[j])

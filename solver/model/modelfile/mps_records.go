@@ -258,6 +258,9 @@ func (r *mpsReader) boundRecord(fields [][]byte) error {
 	var col int32
 	var value float64
 	likelyNamed := len(fields) > 3 || len(fields) == 3 && !needsValue
+	if len(fields) == 3 && needsValue { // Either the set or the value is missing.
+		_, likelyNamed = r.colNames.find(fields[2])
+	}
 	set, err := withOptionalSet(fields[1:], likelyNamed, func(rest [][]byte) (err error) {
 		col, value, err = r.parseBound(rest, needsValue)
 		return err

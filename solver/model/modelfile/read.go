@@ -152,14 +152,20 @@ func newBuffers() *buffers {
 // open returns the content, decompressed if need be.
 func (b *buffers) open(content io.Reader) (io.Reader, error) {
 	b.raw.Reset(content)
-	magic, err := b.raw.Peek(2)
-	if err != nil && !errors.Is(err, io.EOF) {
+	head, err := b.raw.Peek(chunkSize)
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
 		return nil, err
+	case len(head) == 0:
+		return nil, errors.New("the file is empty")
+	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
+		return &b.inflater, cannotRead(b.inflater.Reset(b.raw))
+	case bytes.IndexByte(head, 0) >= 0:
+		return nil, errors.New("the file is neither UTF-8 text nor gzip")
+	case bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head, '\r') >= 0:
+		return nil, errors.New("lines must end in LF or CRLF, not in CR alone")
 	}
-	if string(magic) != "\x1f\x8b" {
-		return b.raw, nil
-	}
-	return &b.inflater, cannotRead(b.inflater.Reset(b.raw))
+	return b.raw, nil
 }
 
 // longestText bounds the memory that a small compressed file can claim.

@@ -16,8 +16,9 @@ import (
 
 // Write saves a model in the format that the path's extension names. The file is replaced whole or not at all.
 //
-// Reading it gives the same numbers, bit for bit, and the same order of rows and columns. Names that the format cannot
-// hold are altered, and implied integers become continuous.
+// Reading it gives the same numbers and the same order of rows and columns, but for what the formats lack. Names that
+// they cannot hold are altered, and implied integers become continuous. A ranged row becomes two rows in an LP file;
+// in an MPS file one of its sides may change in the last bit.
 func Write(path string, m *model.Model) error {
 	content, err := Encode(path, m)
 	if err != nil {
