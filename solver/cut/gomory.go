@@ -1,0 +1,55 @@
+package cut
+
+// Gomory mixed-integer cuts. The tableau row of a fractional basic column is a combination of LP rows, and rounding it
+// with divisor 1 gives Gomory's cut. Here the row is rebuilt from its multipliers, which makes it valid however inexact
+// they are, and goes through variable-bound substitution and the search for a better divisor or a cover.
+
+import "math"
+
+// minWeight is the share of the largest multiplier below which a row is left out of a tableau row.
+const minWeight = 1e-10
+
+type tableauScratch struct {
+	rows    []int32
+	weights []float64
+}
+
+func (r *round) separateTableau() {
+	r.ranking = r.ranking[:0]
+	for _, j := range r.integers {
+		if f := fractionality(r.x[j]); f >= minFraction {
+			r.ranking = append(r.ranking, ranked{-f * (1 + r.uniform()), j})
+		}
+	}
+	r.budget.Add(3 * len(r.integers))
+	sortRanked(r.ranking, r.budget.Meter)
+	for _, entry := range r.ranking {
+		if r.budget.Spent() {
+			return
+		}
+		if r.loadTableauRow(int(entry.item)) {
+			r.cutEquation(1)
+			r.cutEquation(-1)
+		}
+	}
+}
+
+// loadTableauRow makes the column's tableau row the equation, unless it is too dense to give a sparse cut.
+func (r *round) loadTableauRow(col int) bool {
+	t := &r.tableau
+	t.rows, t.weights = r.LP.InverseRow(col, t.rows[:0], t.weights[:0])
+	if len(t.rows) > 2*r.effort.MaxLength {
+		return false
+	}
+	largest := 0.0
+	for k, i := range t.rows {
+		largest = max(largest, math.Abs(t.weights[k])/r.shape(int(i)).scale)
+	}
+	r.startEquation()
+	for k, i := range t.rows {
+		if math.Abs(t.weights[k]) > minWeight*largest*r.shape(int(i)).scale {
+			r.addToEquation(int(i), t.weights[k])
+		}
+	}
+	return len(r.equation.index) <= 8*r.effort.MaxLength
+}

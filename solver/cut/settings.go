@@ -1,0 +1,66 @@
+package cut
+
+import (
+	"math"
+
+	"github.com/branchwork/branchwork/solver/param"
+)
+
+// Weights are the factors of a candidate's four measures in the hybrid score.
+type Weights struct {
+	Efficacy, CutoffDistance, ObjectiveParallelism, IntegerSupport float64
+}
+
+// Settings are the parameters of separation.
+type Settings struct {
+	Enabled bool
+	// MaxRounds and MaxRoundsRoot are -1 for no limit.
+	MaxRounds, MaxRoundsRoot int64
+	MaxCuts, MaxCutsRoot     int64
+	MinEfficacy              float64
+	MinOrthogonality         float64
+	// RowAgeLimit counts looks at the LP, PoolAgeLimit looks at the pool.
+	RowAgeLimit, PoolAgeLimit int64
+	Weights                   Weights
+	// Frequency is -1 for never, 0 for the root only, and k for every k-th depth.
+	Frequency [NumSeparators]int64
+}
+
+// Declare lists the settings.
+func (s *Settings) Declare(t *param.Table) {
+	const most = math.MaxInt64
+	inf := math.Inf(1)
+	t.Bool(&s.Enabled, "separating/enabled", true, "use cutting planes")
+	t.Int(&s.MaxRounds, "separating/maxrounds", -1, -1, most,
+		"rounds of cuts at a node below the root (-1: while they pay; 0: cuts at the root only)")
+	t.Int(&s.MaxRoundsRoot, "separating/maxroundsroot", -1, -1, most, "rounds of cuts at the root (-1: while they pay)")
+	t.Int(&s.MaxCuts, "separating/maxcuts", 100, 0, most, "cuts added in a round below the root")
+	t.Int(&s.MaxCutsRoot, "separating/maxcutsroot", 2000, 0, most, "cuts added in a round at the root")
+	t.Float(&s.MinEfficacy, "separating/minefficacy", 1e-4, 1e-6, inf, "least distance by which a cut must separate")
+	t.Int(&s.RowAgeLimit, "lp/rowagelimit", 3, 0, most, "checks for which a cut may be slack before it leaves the LP")
+	t.Int(&s.PoolAgeLimit, "separating/cutagelimit", 30, 0, most, "searches of the pool that an unused cut survives")
+	t.Float(&s.MinOrthogonality, "cutselection/hybrid/minortho", 0.5, 0, 1, "least 1 - |cosine| between two cuts of a round")
+	w := &s.Weights
+	t.Float(&w.Efficacy, "cutselection/hybrid/efficacyweight", 1, 0, inf, "weight of efficacy in a cut's score")
+	t.Float(&w.CutoffDistance, "cutselection/hybrid/dircutoffdistweight", 0, 0, inf,
+		"weight of the distance towards the incumbent in a cut's score")
+	t.Float(&w.ObjectiveParallelism, "cutselection/hybrid/objparalweight", 0.1, 0, inf,
+		"weight of parallelism with the objective in a cut's score")
+	t.Float(&w.IntegerSupport, "cutselection/hybrid/intsupportweight", 0.1, 0, inf,
+		"weight of the share of integer columns in a cut's score")
+	for k := range NumSeparators {
+		t.Int(&s.Frequency[k], "separating/"+k.String()+"/freq", 1, -1, most,
+			separators[k].doc+": at every k-th depth (0: root only; -1: never)")
+	}
+}
+
+// Due is the set of separators whose frequency lets them run at the depth.
+func (s *Settings) Due(depth int) Set {
+	var set Set
+	for k, every := range s.Frequency {
+		if every == 0 && depth == 0 || every > 0 && int64(depth)%every == 0 {
+			set = set.With(Separator(k))
+		}
+	}
+	return set
+}

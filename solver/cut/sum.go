@@ -1,0 +1,75 @@
+package cut
+
+import "math"
+
+// exact is a sum in about twice the working precision: the rounding errors of high collect in low.
+type exact struct{ high, low float64 }
+
+// add adds a·b. The conversion stops the compiler from fusing the product, whose error is taken separately.
+func (e *exact) add(a, b float64) {
+	product := float64(a * b)
+	sum := e.high + product
+	part := sum - e.high
+	e.low += (e.high - (sum - part)) + (product - part) + math.FMA(a, b, -product)
+	e.high = sum
+}
+
+func (e exact) value() float64 { return e.high + e.low }
+
+// noiseRatio is the share of its terms below which a sum is what remains of a cancellation with inexact multipliers.
+const noiseRatio = 1e-11
+
+// sparseSum accumulates a sparse vector.
+type sparseSum struct {
+	// index lists the positions with nonzero mass, in the order of their first use.
+	index   []int32
+	entries []sumEntry
+}
+
+type sumEntry struct {
+	exact
+	// mass is the sum of the terms' magnitudes.
+	mass float64
+}
+
+func (e *sumEntry) isNoise() bool { return math.Abs(e.value()) <= noiseRatio*e.mass }
+
+// reset empties the vector and gives it the size.
+func (s *sparseSum) reset(size int) {
+	for _, j := range s.index {
+		s.entries[j] = sumEntry{}
+	}
+	s.index = s.index[:0]
+	s.entries = atLeast(s.entries, size)
+}
+
+// add adds a·b at position j.
+func (s *sparseSum) add(j int32, a, b float64) {
+	size := math.Abs(a * b)
+	if size == 0 {
+		return
+	}
+	e := &s.entries[j]
+	if e.mass == 0 {
+		s.index = append(s.index, j)
+	}
+	e.mass += size
+	e.add(a, b)
+}
+
+func (s *sparseSum) addRow(weight float64, index []int32, value []float64) {
+	for k, j := range index {
+		s.add(j, weight, value[k])
+	}
+}
+
+// atLeast pads a slice with zeros to the size.
+func atLeast[T any](s []T, size int) []T {
+	if len(s) < size {
+		s = append(s, make([]T, size-len(s))...)
+	}
+	return s
+}
+
+// zeroed returns size zeros in the storage of s.
+func zeroed[T any](s []T, size int) []T { return atLeast(s[:0], size) }
