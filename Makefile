@@ -1,0 +1,87 @@
+# Needs Go, Python and make. Everything else is installed under this folder on first use.
+
+PYTHON ?= python3
+PEERS  ?= .peers
+VENV   ?= .venv
+
+BUF_VERSION      := v1.75.0
+GOLANGCI_VERSION := v2.15.0
+GRPC_GEN_VERSION := v1.6.2
+
+# The tools stay out of go.mod. Their folder is named after their versions, so that a new pin takes effect.
+TOOLS ?= $(CURDIR)/.tools/$(BUF_VERSION)-$(GOLANGCI_VERSION)-$(GRPC_GEN_VERSION)
+
+# Go packages to test and lint.
+PACKAGES ?= ./...
+
+export CGO_ENABLED := 0
+ifdef BRANCHWORK_CORPUS
+override BRANCHWORK_CORPUS := $(abspath $(BRANCHWORK_CORPUS))
+export BRANCHWORK_CORPUS
+endif
+
+.PHONY: build python run test test-go test-python lint lint-go lint-python lint-proto proto bench cross clean
+
+build:
+	go build -trimpath -o bin/branchwork ./cmd/branchwork
+
+# The Python package in a virtual environment, carrying the current binary.
+python: build $(VENV)/.installed
+	install -d clients/python/src/branchwork/_bin
+	install bin/branchwork clients/python/src/branchwork/_bin/
+
+$(VENV)/.installed: clients/python/pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check --editable 'clients/python[dev]'
+	touch $@
+
+run: python
+	$(VENV)/bin/python examples/branching.py
+
+test: test-go test-python
+
+test-go:
+	go test $(PACKAGES)
+
+test-python: python
+	$(VENV)/bin/pytest clients/python bench
+
+lint: lint-go lint-python lint-proto
+
+lint-go: $(TOOLS)/golangci-lint
+	$(TOOLS)/golangci-lint run $(PACKAGES)
+
+lint-python: $(VENV)/.installed
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+
+lint-proto: $(TOOLS)/buf
+	$(TOOLS)/buf lint
+	$(TOOLS)/buf format --diff --exit-code
+
+proto: $(TOOLS)/buf $(TOOLS)/protoc-gen-go $(TOOLS)/protoc-gen-go-grpc $(VENV)/.installed
+	PATH="$(TOOLS):$(abspath $(VENV))/bin:$$PATH" $(TOOLS)/buf generate
+
+bench: python
+	$(VENV)/bin/python bench/run.py --peers $(PEERS) $(ARGS)
+
+cross:
+	GOOS=darwin GOARCH=arm64 go build -trimpath -o bin/darwin-arm64/branchwork ./cmd/branchwork
+	GOOS=darwin GOARCH=arm64 go vet ./...
+
+clean:
+	rm -rf bin .tools .venv clients/python/src/branchwork/_bin
+
+$(TOOLS)/buf:
+	GOBIN="$(TOOLS)" go install github.com/bufbuild/buf/cmd/buf@$(BUF_VERSION)
+
+$(TOOLS)/golangci-lint:
+	GOBIN="$(TOOLS)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+
+$(TOOLS)/protoc-gen-go-grpc:
+	GOBIN="$(TOOLS)" go install google.golang.org/grpc/cmd/protoc-gen-go-grpc@$(GRPC_GEN_VERSION)
+
+# This generator must match the runtime library, so go.mod gives its version.
+$(TOOLS)/protoc-gen-go:
+	GOBIN="$(TOOLS)" go install google.golang.org/protobuf/cmd/protoc-gen-go
