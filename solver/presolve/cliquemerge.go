@@ -46,7 +46,7 @@ type cliqueMerger struct {
 	// marks has the current stamp on the literals that were last visited.
 	marks []int32
 	stamp int32
-	// packingSign is the sign under which an inequality is a set packing row, or zero.
+	// packingSign is the sign under which a row is a set packing row, or zero.
 	packingSign []float64
 	// shared counts, for each row, the literals that it has in common with the current clique. It is zero between uses.
 	shared              []int32
@@ -56,7 +56,7 @@ type cliqueMerger struct {
 func mergeCliques(p *problem) {
 	m := cliqueMerger{problem: p}
 	rows := m.findPackingRows()
-	if len(rows) < 2 {
+	if len(rows) == 0 {
 		return
 	}
 	m.buildGraph()
@@ -70,16 +70,24 @@ func mergeCliques(p *problem) {
 	}
 }
 
-// findPackingRows lists the set packing and partitioning rows, the longest first.
+// findPackingRows sets packingSign, and lists the set packing and partitioning rows with a changed column, the
+// longest first.
 func (m *cliqueMerger) findPackingRows() []int {
 	var rows []int
 	m.packingSign = make([]float64, len(m.rowLower))
+	changed := make([]bool, len(m.cost))
+	for j := range m.changedCols() {
+		changed[j] = true
+	}
 	for i := range m.all(&m.rows) {
 		for _, sign := range directions() {
 			if m.members = m.packingLiterals(i, sign, m.members[:0]); len(m.members) > 0 {
-				rows, m.packingSign[i] = append(rows, i), sign
+				m.packingSign[i] = sign
 				break
 			}
+		}
+		if m.packingSign[i] != 0 && slices.ContainsFunc(m.members, func(l clique.Literal) bool { return changed[l.Col()] }) {
+			rows = append(rows, i)
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b int) int { return m.rows.size(b) - m.rows.size(a) })
@@ -88,12 +96,8 @@ func (m *cliqueMerger) findPackingRows() []int {
 }
 
 func (m *cliqueMerger) buildGraph() {
-	var rows model.Model
-	rows.Cost, rows.Lower, rows.Upper, rows.Type = m.cost, m.lower, m.upper, m.kind
-	for i := range m.all(&m.rows) {
-		rows.Rows.Append(m.row(i))
-		rows.RowLower, rows.RowUpper = append(rows.RowLower, m.rowLower[i]), append(rows.RowUpper, m.rowUpper[i])
-	}
+	rows := model.Model{Cost: m.cost, Lower: m.lower, Upper: m.upper, Type: m.kind}
+	m.copyRows(&rows)
 	m.pruneFindings()
 	m.table = clique.New(&rows, m.conflictCliques(), m.meter)
 	m.degree, m.marks = make([]int32, 2*len(m.cost)), make([]int32, 2*len(m.cost))

@@ -5,7 +5,6 @@ package presolve
 // cost no more than c, it is fixed at its bound there. In set covering: a set that a cheaper family of sets covers.
 
 import (
-	"cmp"
 	"math"
 	"slices"
 )
@@ -30,10 +29,10 @@ type coverSearch struct {
 
 func replaceByCovers(p *problem) {
 	s := coverSearch{problem: p}
-	if !p.mixed || !s.findHelpers() {
-		return
-	}
-	for j := range p.all(&p.cols) {
+	for j := range p.changedCols() {
+		if !p.mixed || s.cheapest == nil && !s.findHelpers() {
+			return
+		}
 		direction := -math.Copysign(1, p.cost[j])
 		if bound := p.bound(j, direction); p.integer(j) && finite(bound) && s.cover(j, direction) {
 			p.history.moves = append(p.history.moves, coveredColumn{j, bound, slices.Clone(s.chosen)})
@@ -91,7 +90,10 @@ func (s *coverSearch) cover(j int, direction float64) bool {
 		s.needed = append(s.needed, i)
 	}
 	slices.SortFunc(s.needed, func(a, b int32) int {
-		return cmp.Or(cmp.Compare(s.cheapest[b].price, s.cheapest[a].price), int(a-b))
+		if dearer := s.cheapest[b].price - s.cheapest[a].price; dearer != 0 {
+			return int(math.Copysign(1, dearer))
+		}
+		return int(a - b)
 	})
 	s.meter.Add(40 * len(s.needed))
 	for _, i := range s.needed {

@@ -21,7 +21,7 @@ func (p *problem) remember(cause clique.Literal, outcome []columnChange) {
 			}
 			continue
 		}
-		if change.direct && p.rows.size(int(change.reason)) == 2 || len(p.implications) >= p.loadedSize {
+		if change.direct && p.sharePair(j, cause.Col()) || len(p.implications) >= p.loadedSize {
 			continue
 		}
 		if change.lower > p.lower[j] {
@@ -31,6 +31,12 @@ func (p *problem) remember(cause clique.Literal, outcome []columnChange) {
 			p.implications = append(p.implications, clique.Implication{If: cause, Col: int32(j), Upper: true, Bound: change.upper})
 		}
 	}
+}
+
+// sharePair reports whether columns j and y are all of some row.
+func (p *problem) sharePair(j, y int) bool {
+	rows, _ := p.col(j)
+	return slices.ContainsFunc(rows, func(i int32) bool { return p.rows.size(int(i)) == 2 && p.rows.get(int(i), y) != 0 })
 }
 
 // informative reports whether an implication still leads from a binary column to a tighter bound on another kind.

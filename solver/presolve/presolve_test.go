@@ -16,7 +16,10 @@ import (
 	"github.com/branchwork/branchwork/solver/work"
 )
 
-var numSeeds = flag.Uint64("seeds", 400, "random models in each test")
+var (
+	numSeeds    = flag.Uint64("seeds", 400, "random models in each test")
+	wholeCorpus = flag.Bool("whole", false, "test the large models of the corpus too")
+)
 
 func defaults() presolve.Settings {
 	var settings presolve.Settings

@@ -65,9 +65,7 @@ func load(m *model.Model, meter *work.Meter) *problem {
 			entries++
 		}
 	}
-	matrix := model.Matrix{
-		Start: make([]int32, 1, rows+1), Index: make([]int32, 0, entries), Value: make([]float64, 0, entries),
-	}
+	matrix := emptyMatrix(rows, entries)
 	for i := range rows {
 		p.loadRow(m.Row(i), &matrix)
 	}

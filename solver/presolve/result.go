@@ -102,11 +102,13 @@ func (p *problem) result() *Result {
 	for k, j := range r.Columns {
 		number[j] = int32(k)
 	}
-	rows := p.rows.remaining()
 	r.Model = &model.Model{
 		Offset: p.offset, Cost: pick(p.cost, r.Columns), Type: pick(p.kind, r.Columns),
 		Lower: pick(p.lower, r.Columns), Upper: pick(p.upper, r.Columns),
-		RowLower: pick(p.rowLower, rows), RowUpper: pick(p.rowUpper, rows), Rows: p.matrix(rows, number),
+	}
+	p.copyRows(r.Model)
+	for k, j := range r.Model.Rows.Index {
+		r.Model.Rows.Index[k] = number[j]
 	}
 	renumber := func(l clique.Literal) clique.Literal { return clique.Of(int(number[l.Col()]), !l.Complemented()) }
 	p.pruneFindings()
@@ -118,24 +120,27 @@ func (p *problem) result() *Result {
 		implied.If, implied.Col = renumber(implied.If), number[implied.Col]
 		r.Implications = append(r.Implications, implied)
 	}
-	p.meter.Add(3*len(r.Model.Rows.Index) + 10*(len(rows)+len(r.Columns)) + 2*len(number))
+	p.meter.Add(2*len(r.Model.Rows.Index) + 10*len(r.Columns) + 2*len(number))
 	return r
 }
 
-// matrix copies some rows, giving column j the index number[j].
-func (p *problem) matrix(rows, number []int32) model.Matrix {
+// copyRows gives m the remaining rows, with the original column numbers.
+func (p *problem) copyRows(m *model.Model) {
+	rows := p.rows.remaining()
 	entries := 0
 	for _, i := range rows {
 		entries += p.rows.size(int(i))
 	}
-	a := model.Matrix{
-		Start: make([]int32, 1, len(rows)+1), Index: make([]int32, 0, entries), Value: make([]float64, 0, entries),
-	}
+	m.RowLower, m.RowUpper, m.Rows = pick(p.rowLower, rows), pick(p.rowUpper, rows), emptyMatrix(len(rows), entries)
 	for _, i := range rows {
-		a.Append(p.row(int(i)))
+		m.Rows.Append(p.row(int(i)))
 	}
-	for k, j := range a.Index {
-		a.Index[k] = number[j]
+	p.meter.Add(entries + 10*len(rows))
+}
+
+// emptyMatrix has no lines, but room for them.
+func emptyMatrix(lines, entries int) model.Matrix {
+	return model.Matrix{
+		Start: make([]int32, 1, lines+1), Index: make([]int32, 0, entries), Value: make([]float64, 0, entries),
 	}
-	return a
 }

@@ -17,8 +17,7 @@ type trial struct {
 type columnChange struct {
 	col          int
 	lower, upper float64
-	// reason is the first row that tightened the column, and direct says that this row holds the assumed column.
-	reason int32
+	// direct says that the first row to tighten the column holds the assumed one.
 	direct bool
 }
 
@@ -57,7 +56,7 @@ func (t *trial) propagate(i int32, direct bool) {
 			continue
 		}
 		if lower, upper := t.tighterBounds(int(i), j, values[k]); lower != t.lower[j] || upper != t.upper[j] {
-			t.narrow(columnChange{j, lower, upper, i, direct})
+			t.narrow(columnChange{j, lower, upper, direct})
 		}
 	}
 }
@@ -67,7 +66,7 @@ func (t *trial) narrow(change columnChange) {
 	oldLower, oldUpper := t.lower[j], t.upper[j]
 	if !t.onTrail[j] {
 		t.onTrail[j] = true
-		t.trail = append(t.trail, columnChange{j, oldLower, oldUpper, change.reason, change.direct})
+		t.trail = append(t.trail, columnChange{j, oldLower, oldUpper, change.direct})
 	}
 	t.lower[j], t.upper[j] = change.lower, change.upper
 	rows, values := t.col(j)
