@@ -5,38 +5,11 @@ package presolve
 // row is an equation, such a literal is false.
 
 import (
-	"math"
 	"slices"
 
 	"github.com/branchwork/branchwork/solver/clique"
 	"github.com/branchwork/branchwork/solver/model"
 )
-
-// packingLiterals appends the literals of row i to an empty list if sign·row ≤ side is a set packing constraint.
-func (p *problem) packingLiterals(i int, sign float64, literals []clique.Literal) []clique.Literal {
-	if p.rows.size(i) < 2 || p.side(i, sign)+p.activity[i].most(-sign) != 1 {
-		return literals
-	}
-	cols, values := p.row(i)
-	for k, j := range cols {
-		if math.Abs(values[k]) != 1 || !p.binary(int(j)) {
-			return literals[:0]
-		}
-		literals = append(literals, clique.Of(int(j), sign*values[k] > 0))
-	}
-	return literals
-}
-
-// falseValue is the value of the literal's column that makes it false.
-func falseValue(l clique.Literal) float64 {
-	if l.Complemented() {
-		return 1
-	}
-	return 0
-}
-
-// truthward is the direction in which the literal's column makes it true.
-func truthward(l clique.Literal) float64 { return 1 - 2*falseValue(l) }
 
 type cliqueMerger struct {
 	*problem
@@ -54,8 +27,8 @@ type cliqueMerger struct {
 }
 
 func mergeCliques(p *problem) {
-	m := cliqueMerger{problem: p}
-	rows := m.findPackingRows()
+	m := cliqueMerger{problem: p, packingSign: p.packingSigns()}
+	rows := m.changedPackingRows()
 	if len(rows) == 0 {
 		return
 	}
@@ -70,23 +43,18 @@ func mergeCliques(p *problem) {
 	}
 }
 
-// findPackingRows sets packingSign, and lists the set packing and partitioning rows with a changed column, the
-// longest first.
-func (m *cliqueMerger) findPackingRows() []int {
-	var rows []int
-	m.packingSign = make([]float64, len(m.rowLower))
+// changedPackingRows lists the set packing and partitioning rows with a changed column, the longest first.
+func (m *cliqueMerger) changedPackingRows() []int {
 	changed := make([]bool, len(m.cost))
 	for j := range m.changedCols() {
 		changed[j] = true
 	}
-	for i := range m.all(&m.rows) {
-		for _, sign := range directions() {
-			if m.members = m.packingLiterals(i, sign, m.members[:0]); len(m.members) > 0 {
-				m.packingSign[i] = sign
-				break
-			}
+	var rows []int
+	for i, sign := range m.packingSign {
+		if sign == 0 {
+			continue
 		}
-		if m.packingSign[i] != 0 && slices.ContainsFunc(m.members, func(l clique.Literal) bool { return changed[l.Col()] }) {
+		if cols, _ := m.row(i); slices.ContainsFunc(cols, func(j int32) bool { return changed[j] }) {
 			rows = append(rows, i)
 		}
 	}

@@ -68,6 +68,9 @@ func (g *generator) graph() {
 	if g.IntN(3) == 0 {
 		g.row(g.subset(3, one), 1, g.between(1, 2))
 	}
+	if g.IntN(3) == 0 {
+		g.row(g.subset(5, func() float64 { return math.Pow(2, g.between(0, 4)) }), math.Inf(-1), g.between(10, 24))
+	}
 	g.complementSome()
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/branchwork/branchwork/solver/work"
 )
 
-const numTechniques = 20
+const numTechniques = 21
 
 // Settings are presolve's parameters.
 type Settings struct {
@@ -79,6 +79,7 @@ func techniques() [numTechniques]technique {
 		{"presolving/parity", "solve integer equations modulo 2", solveParities, exhaustive, 5e6, 40, 1e5},
 		{"presolving/domrows", "drop or shorten rows that contain another row", dominatedRows, exhaustive, 1e6, 10, 5e4},
 		{"presolving/cliquemerging", "extend set packing rows and drop those they contain", mergeCliques, exhaustive, 1e6, 10, 2e4},
+		{"presolving/cliquecoefs", "shrink coefficients with the help of set packing rows", tightenWithCliques, exhaustive, 1e6, 20, 2e4},
 		{"presolving/domcol", "fix columns that another column dominates", dominatedColumns, exhaustive, 5e5, 15, 5e4},
 		{"presolving/folding", "fold binary columns that only two set packing rows hold back", fold, exhaustive, 1e6, 30, 1e4},
 		{"presolving/probing", "try both values of binary columns", probe, exhaustive, 5e6, 100, 5e5},
