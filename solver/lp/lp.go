@@ -115,6 +115,8 @@ type flags struct {
 	solves, nextSifting int32
 	// reviewIn is the number of iterations until the working problem is next examined for lines to leave out.
 	reviewIn int64
+	// restricted counts the working columns whose bounds have narrowed since the last solve.
+	restricted int32
 	// solved says that the solution is optimal for the current data.
 	solved bool
 	// stale says that the engine does not hold the basis of colLines and rowLines; reselect, that the working problem must
@@ -156,8 +158,32 @@ func (p *LP) SetBounds(col int, lower, upper float64) {
 		// A column that is left out needs a bound to sit at.
 		p.reselect = p.reselect || (lower < upper && (slot == outFixed || math.IsInf(upper-lower, 1)))
 	}
-	p.lower[col], p.upper[col], p.solved = lower, upper, false
+	if p.solved {
+		p.solved = p.restrict(col, lower, upper)
+	}
+	p.lower[col], p.upper[col] = lower, upper
 }
+
+// restrict passes narrower bounds straight to the engine if the solution satisfies them, and so stays optimal. Many
+// fixings are better served by a smaller working problem.
+func (p *LP) restrict(col int, lower, upper float64) bool {
+	l, x := p.colLines[col], p.x[col]
+	if lower < p.lower[col] || upper > p.upper[col] || x < lower || x > upper || l.status == Free {
+		return false
+	}
+	if l.slot >= 0 {
+		p.engine.Restrict(int(l.slot), lower/p.colScale[col], upper/p.colScale[col])
+		p.probeReady = false
+		if p.restricted++; p.worthShrinking(int(p.restricted)) {
+			p.reviewIn = 0
+			return false
+		}
+	}
+	return true
+}
+
+// Solved reports whether the solution is optimal for the current data, so that Solve has nothing to do.
+func (p *LP) Solved() bool { return p.solved }
 
 // Bounds returns a column's bounds.
 func (p *LP) Bounds(col int) (lower, upper float64) { return p.lower[col], p.upper[col] }

@@ -26,8 +26,6 @@ const (
 	linesPerPivot = 6
 	// keptPerPivot is the number of idle columns, for each tight row, that stay for their small reduced cost.
 	keptPerPivot = 2
-	// worthShrinking is the share of its entries that the working problem must lose to be rebuilt for that alone.
-	worthShrinking = 0.25
 )
 
 // wake brings a line into the next working problem.
@@ -131,6 +129,9 @@ func (p *LP) siftingLimit() float64 {
 // scheduleReview sets the number of iterations after which a look at the working problem is cheap in comparison.
 func (p *LP) scheduleReview() { p.reviewIn = 60 }
 
+// worthShrinking reports whether losing so many columns justifies a new working problem.
+func (p *LP) worthShrinking(cols int) bool { return 4*cols > len(p.workCols)+32 }
+
 // review asks for a new working problem if enough of this one has become fixed or idle.
 func (p *LP) review() {
 	p.scheduleReview()
@@ -141,7 +142,7 @@ func (p *LP) review() {
 		}
 	}
 	p.meter.Add(len(p.workCols))
-	p.reselect = float64(useless) > worthShrinking*float64(len(p.workCols)+32)
+	p.reselect = p.worthShrinking(useless)
 	if size := len(p.workCols) + len(p.workRows); size >= manyLines && p.solves >= p.nextSifting {
 		p.reselect, p.nextSifting = true, p.solves+min(p.solves, idleAfter)
 	}

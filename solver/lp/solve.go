@@ -55,7 +55,7 @@ func (p *LP) Solve(limits Limits) Status {
 	if p.reselect {
 		p.selectWorking()
 	}
-	p.solves++
+	p.solves, p.restricted = p.solves+1, 0
 	p.engine.Care = simplex.Usual
 	for {
 		status := p.runEngine(&a)

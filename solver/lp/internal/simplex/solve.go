@@ -88,14 +88,21 @@ func (e *Engine) restoreBounds() {
 	copy(e.Upper, e.savedUpper)
 }
 
+// Restrict narrows a variable's bounds. If it is nonbasic, the basic solution holds only while its own bound stays.
+func (e *Engine) Restrict(variable int, lower, upper float64) {
+	e.Lower[variable], e.Upper[variable] = lower, upper
+	if p := e.position[variable]; p >= 0 {
+		e.lowerBasic[p], e.upperBasic[p] = lower, upper
+	} else if lower == upper {
+		e.move[variable] = 0
+	}
+}
+
 // Probe changes the bounds of one variable in an optimal basis and runs the dual method alone. The objective it reaches
 // is that of shifted costs; Settle makes the duals exact.
 func (e *Engine) Probe(variable int, lower, upper float64, limits Limits) Status {
 	e.sizeScratch()
-	e.Lower[variable], e.Upper[variable] = lower, upper
-	if p := e.position[variable]; p >= 0 {
-		e.lowerBasic[p], e.upperBasic[p] = lower, upper
-	} else {
+	if e.Restrict(variable, lower, upper); !e.IsBasic(variable) {
 		e.makeDualFeasible()
 	}
 	return e.dual(limits)

@@ -1,0 +1,88 @@
+package branch
+
+import (
+	"math"
+
+	"github.com/branchwork/branchwork/solver/domain"
+	"github.com/branchwork/branchwork/solver/lp"
+	"github.com/branchwork/branchwork/solver/model"
+)
+
+// childBounds is a column's interval in a child that excludes the given value, which may be whole.
+func childBounds(p *lp.LP, col int32, dir Direction) (lower, upper float64) {
+	lower, upper = p.Bounds(int(col))
+	if value := p.X()[col]; dir == Down {
+		upper = math.Ceil(value-model.IntegralityTol) - 1
+	} else {
+		lower = math.Floor(value+model.IntegralityTol) + 1
+	}
+	return lower, upper
+}
+
+// probe solves a child. Its gain counts up to the cutoff, and closed says that it holds no solution below that.
+func probe(p *lp.LP, col int32, dir Direction, limits lp.Limits) (gain float64, closed bool) {
+	lower, upper := childBounds(p, col, dir)
+	status, objective := lp.Infeasible, 0.0
+	if lower <= upper {
+		status, objective = p.Probe(int(col), lower, upper, limits)
+	}
+	switch status {
+	case lp.Infeasible, lp.Cutoff:
+		return max(limits.Cutoff-p.Objective(), 0), true
+	case lp.Failed, lp.Unbounded:
+		return 0, false
+	default:
+		return max(min(objective, limits.Cutoff)-p.Objective(), 0), false
+	}
+}
+
+// strongBranch probes a candidate's children, and records their gains, or the bound that a closed child proves.
+func (c *Chooser) strongBranch(n *Node, col int32, iterations int64) (gains [2]float64) {
+	value := n.LP.X()[col]
+	for _, dir := range [...]Direction{Up, Down} {
+		var closed bool
+		gains[dir], closed = probe(n.LP, col, dir, lp.Limits{Cutoff: n.Cutoff, Iterations: iterations})
+		if !math.IsInf(gains[dir], 1) {
+			n.History.AddGain(col, dir, Distances(value)[dir], gains[dir])
+		}
+		if closed {
+			n.History.AddOutcome(col, dir, true)
+			bound := math.Floor(value) + float64(1-dir)
+			c.tightenings = append(c.tightenings, domain.Change{Col: col, Upper: dir == Up, Value: bound})
+			break
+		}
+	}
+	return gains
+}
+
+// fullStrong solves both children of every candidate, until one of them is closed.
+func (c *Chooser) fullStrong(n *Node) Choice {
+	best, highest := Choice{Col: n.Candidates[0]}, -1.0
+	for _, col := range n.Candidates {
+		gains := c.strongBranch(n, col, 0)
+		if score := Product(gains); score > highest {
+			best.Col, best.Gains, highest = col, gains, score
+		}
+		if best.Tightenings = c.tightenings; len(c.tightenings) > 0 || n.Meter.Stopped() {
+			break
+		}
+	}
+	return best
+}
+
+// largestGain keeps scores finite, in float32 too, where an infeasible child meets no cutoff.
+const largestGain = 1e15
+
+// StrongScore is the product score of a column from the exact values of its children, up to the cutoff. A whole value v
+// has the children x ≤ v − 1 and x ≥ v + 1, and a third that gains nothing.
+func StrongScore(p *lp.LP, col int32, cutoff float64) float64 {
+	var gains [2]float64
+	for dir := range gains {
+		gain, _ := probe(p, col, Direction(dir), lp.Limits{Cutoff: cutoff})
+		gains[dir] = min(gain, largestGain)
+	}
+	if value := p.X()[col]; math.Abs(value-math.Round(value)) <= model.IntegralityTol {
+		gains = [2]float64{0, min(gains[Down], gains[Up])}
+	}
+	return Product(gains)
+}

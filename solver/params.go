@@ -1,0 +1,44 @@
+package solver
+
+import (
+	"math"
+
+	"github.com/branchwork/branchwork/solver/branch"
+	"github.com/branchwork/branchwork/solver/domain"
+	"github.com/branchwork/branchwork/solver/param"
+	"github.com/branchwork/branchwork/solver/presolve"
+	"github.com/branchwork/branchwork/solver/tree"
+)
+
+// Params holds all settings. It is a plain value.
+type Params struct {
+	Limits    Limits
+	Presolve  presolve.Settings
+	Restarts  Restarts
+	Domain    domain.Settings
+	Branching branch.Settings
+	Selection tree.Settings
+	// ReducedCostFrequency is -1 for never, 0 for the root only, and k for every k-th depth.
+	ReducedCostFrequency int64
+}
+
+// DefaultParams returns the default of every parameter.
+func DefaultParams() Params {
+	var p Params
+	p.Table().Reset()
+	return p
+}
+
+// Table lists the parameters by name, bound to the fields of p.
+func (p *Params) Table() *param.Table {
+	t := new(param.Table)
+	p.Limits.declare(t)
+	p.Presolve.Declare(t)
+	p.Restarts.declare(t)
+	p.Domain.Declare(t)
+	t.Int(&p.ReducedCostFrequency, "propagating/redcost/freq", 1, -1, math.MaxInt32,
+		"reduced-cost fixing at every so many depths; 0: at the root only, -1: never")
+	p.Branching.Declare(t)
+	p.Selection.Declare(t)
+	return t
+}

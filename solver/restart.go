@@ -1,0 +1,79 @@
+package solver
+
+import (
+	"math"
+	"slices"
+
+	"github.com/branchwork/branchwork/solver/lp"
+	"github.com/branchwork/branchwork/solver/model"
+	"github.com/branchwork/branchwork/solver/param"
+)
+
+// Restarts are the parameters for presolving again, once the root has fixed many columns.
+type Restarts struct {
+	// Max is -1 for no limit.
+	Max int64
+	// Fraction is the share of integer columns that must be fixed.
+	Fraction float64
+}
+
+func (r *Restarts) declare(t *param.Table) {
+	t.Int(&r.Max, "presolving/maxrestarts", -1, -1, math.MaxInt32, "restarts from the root; -1: no limit")
+	t.Float(&r.Fraction, "presolving/restartfac", 0.2, 0, 1, "share of integer columns that the root must fix for a restart")
+}
+
+func (s *Solver) restartDue() bool {
+	settings := s.params.Restarts
+	if s.node.Parent != nil || s.params.Presolve.MaxRounds == 0 || (settings.Max >= 0 && s.count.restarts >= settings.Max) {
+		return false
+	}
+	fixed, lower, upper := 0, s.domain.GlobalLower(), s.domain.GlobalUpper()
+	for _, j := range s.integers {
+		if lower[j] == upper[j] {
+			fixed++
+		}
+	}
+	return float64(fixed) > settings.Fraction*float64(len(s.integers))
+}
+
+// restart presolves the problem under its global bounds, with the tight cuts as rows.
+func (s *Solver) restart() phase {
+	s.count.restarts++
+	s.provedBound = s.dualBound()
+	m := *s.problem
+	m.Lower, m.Upper = slices.Clone(s.domain.GlobalLower()), slices.Clone(s.domain.GlobalUpper())
+	// Clipped slices are copied by the first append.
+	m.RowLower, m.RowUpper, m.RowNames = slices.Clip(m.RowLower), slices.Clip(m.RowUpper), nil
+	m.Rows = model.Matrix{Start: slices.Clip(m.Rows.Start), Index: slices.Clip(m.Rows.Index), Value: slices.Clip(m.Rows.Value)}
+	for i := s.problem.NumRows(); i < s.lp.NumRows(); i++ {
+		if row := s.lp.Row(i); s.lp.RowStatus(i) != lp.Basic {
+			m.Rows.Append(row.Index, row.Value)
+			m.RowLower, m.RowUpper = append(m.RowLower, row.Lower), append(m.RowUpper, row.Upper)
+		}
+	}
+	var tracked []float64
+	if s.domain.TrackedInside() {
+		tracked = s.presolved.Tracked
+	}
+	return s.reduce(&m, tracked)
+}
+
+// continueSearch replaces the search by one of a further reduction, and carries over what it has learnt.
+func (s *Solver) continueSearch(r *reduction) {
+	old, cols := s.search, r.presolved.Columns
+	s.retireSearch()
+	s.beginSearch(r, old.history.Restrict(cols))
+	if old.incumbent == nil {
+		return
+	}
+	// The incumbent need not lie in the new problem, which holds only better points for certain.
+	project := func(x []float64) []float64 {
+		projected := make([]float64, len(cols))
+		for k, j := range cols {
+			projected[k] = min(max(x[j], r.problem.Lower[k]), r.problem.Upper[k])
+		}
+		return projected
+	}
+	s.incumbent, s.averageIncumbent = project(old.incumbent), project(old.averageIncumbent)
+	s.lowerCutoff()
+}

@@ -1,0 +1,93 @@
+package solver
+
+import (
+	"math"
+	"slices"
+
+	"github.com/branchwork/branchwork/solver/branch"
+	"github.com/branchwork/branchwork/solver/domain"
+	"github.com/branchwork/branchwork/solver/lp"
+	"github.com/branchwork/branchwork/solver/model"
+	"github.com/branchwork/branchwork/solver/redcost"
+	"github.com/branchwork/branchwork/solver/tree"
+	"github.com/branchwork/branchwork/solver/work"
+)
+
+// search is the tree search on one presolved problem. Its objective values leave out that problem's constant.
+type search struct {
+	*reduction
+
+	lp      *lp.LP
+	domain  *domain.Domain
+	history branch.History
+	// rootCosts is nil until the root is branched, and was last applied with rootCutoff.
+	rootCosts  *redcost.Root
+	rootCutoff float64
+
+	open     tree.Queue
+	path     tree.Path
+	selector tree.Selector
+	focus
+
+	// incumbent and averageIncumbent are by presolved column, and nil without a solution. They are replaced, never written.
+	incumbent, averageIncumbent []float64
+	ages                        ages
+
+	scratch
+}
+
+// focus is the node being solved, or the last one.
+type focus struct {
+	node tree.Node
+	// nodeDone says that it is closed or branched.
+	nodeDone bool
+	// entered is the domain's state after the node's branching.
+	entered domain.Mark
+	// rounds counts the LPs solved at the node.
+	rounds int
+	// fractional lists the integer columns with a fractional value in the latest LP.
+	fractional []int32
+	// chosen is the column that the agent named, or -1.
+	chosen int32
+}
+
+// scratch is not cloned.
+type scratch struct {
+	chooser    branch.Chooser
+	changes    []domain.Change
+	candidates []int32
+	point      []float64
+	// lookout is a copy of the LP on which queries work, and lookoutMeter its meter.
+	lookout      lp.LP
+	lookoutMeter work.Meter
+}
+
+// beginSearch sets up the root of a reduced problem.
+func (s *Solver) beginSearch(r *reduction, history branch.History) {
+	s.search = &search{reduction: r, history: history}
+	s.lp = lp.New(r.problem, s.meter, s.random.Uint64())
+	s.domain = domain.New(r.problem, r.presolved.Cliques, s.params.Domain, s.meter)
+	if r.presolved.Tracked != nil {
+		s.domain.Track(r.presolved.Tracked)
+	}
+	s.count.nodeIDs++
+	s.node = tree.Node{ID: s.count.nodeIDs, Bound: math.Inf(-1), Estimate: math.Inf(-1)}
+	s.entered = s.domain.Mark()
+}
+
+func (s *search) clone(meter *work.Meter) *search {
+	c := *s
+	c.lp, c.domain, c.history = s.lp.Clone(meter), s.domain.Clone(meter), s.history.Clone()
+	c.open, c.path, c.selector = s.open.Clone(), s.path.Clone(), s.selector.Clone()
+	c.fractional, c.ages, c.scratch = slices.Clone(s.fractional), s.ages.clone(), scratch{}
+	return &c
+}
+
+func (s *search) tallies() []work.Tally { return s.domain.Tallies() }
+
+func modelBytes(m *model.Model) int64 {
+	return int64(12*len(m.Rows.Index) + 64*(m.NumCols()+m.NumRows()))
+}
+
+// memory counts the problem four times over, for the forms in which techniques keep it.
+func (s *search) memory() int64 { return 4*modelBytes(s.problem) + s.lp.Memory() + s.open.Memory() }

@@ -1,0 +1,171 @@
+// Package solver is a branch-and-cut search that stops at its decisions.
+//
+// Run advances the search until it needs a decision of a kind named in PauseAt, and returns that kind. The caller looks
+// at View, answers with that kind's method or with Default, and calls Run again, until it returns Finished.
+//
+// A Solver has no goroutines, input, output or clock. Model, parameters, seed and answers determine all that it does,
+// and a Clone continues as the original would. Looking changes nothing.
+package solver
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/branchwork/branchwork/solver/model"
+	"github.com/branchwork/branchwork/solver/work"
+)
+
+// The errors of a solver.
+var (
+	// ErrIllegalAction marks an answer that the pending decision does not admit. It has changed nothing.
+	ErrIllegalAction = errors.New("illegal action")
+	// ErrInterrupted marks a query that its monitor stopped.
+	ErrInterrupted = errors.New("interrupted")
+	// ErrNumerics ends a solve that cannot reach a verdict it could stand by.
+	ErrNumerics = errors.New("numerical trouble")
+)
+
+// Decision is a kind of decision, or a set of kinds.
+type Decision uint8
+
+// The kinds of decision.
+const (
+	// Finished means that no decision is left.
+	Finished Decision = 0
+	// Branching asks for a column to branch on, at a node whose LP solution is fractional.
+	Branching Decision = 1
+)
+
+// phase is the next piece of work. Each returns the one to follow it.
+type phase uint8
+
+const (
+	presolving phase = iota
+	selecting
+	relaxing
+	improving
+	separating
+	deciding
+	branching
+	finished
+)
+
+// Solver is one solve of one model.
+type Solver struct {
+	original *model.Model
+	params   Params
+	meter    *work.Meter
+	random   rand.PCG
+
+	phase          phase
+	pause, pending Decision
+	status         Status
+	err            error
+
+	// search is nil until presolve has left something to search, and is replaced by a restart.
+	*search
+	best  incumbent
+	count counters
+	clock clock
+	// seekingAnyPoint is set once the model is known to be unbounded if it is feasible. The objective is then zero.
+	seekingAnyPoint bool
+	// provedBound is the dual bound from before the latest restart, as a minimisation with the constant.
+	provedBound float64
+	// pastTallies holds the statistics of presolve and of the searches that restarts ended.
+	pastTallies []work.Tally
+	// tracked is a known optimum of the original model, or nil.
+	tracked []float64
+	// nested marks a sub-solve.
+	nested bool
+}
+
+// New prepares a solve. The seed drives tie-breaks, perturbation and heuristics.
+func New(m *model.Model, params Params, seed uint64) *Solver {
+	s := &Solver{original: m, params: params, meter: new(work.Meter), provedBound: math.Inf(-1)}
+	s.best.value = math.Inf(1)
+	s.random.Seed(seed, 0x736f6c76)
+	return s
+}
+
+// PauseAt names the kinds of decision that Run returns. The solver takes all others itself.
+func (s *Solver) PauseAt(kinds Decision) { s.pause = kinds }
+
+// Run advances to the next decision, or to the end. While a decision is unanswered it returns that one again. The
+// monitor may be nil; time then stands still.
+func (s *Solver) Run(monitor Monitor) (Decision, error) {
+	if s.pending != Finished {
+		return s.pending, nil
+	}
+	s.clock.start(monitor)
+	s.meter.Attach(s.poll)
+	for s.phase != finished && s.pending == Finished {
+		s.phase = s.advance()
+		if s.tracked != nil {
+			s.checkTracked()
+		}
+	}
+	s.meter.Attach(nil)
+	s.clock.stop()
+	return s.pending, s.err
+}
+
+func (s *Solver) advance() phase {
+	if s.meter.Stopped() || s.limitReached() {
+		return finished
+	}
+	switch s.phase {
+	case presolving:
+		return s.start()
+	case selecting:
+		return s.selectNode()
+	case relaxing:
+		return s.solveRelaxation()
+	case improving:
+		return s.improve()
+	case separating:
+		return s.separate()
+	case deciding:
+		return s.prepareBranching()
+	case branching:
+		return s.branch()
+	default:
+		return finished
+	}
+}
+
+// Default lets the built-in rule answer the pending decision, with all its side effects.
+func (s *Solver) Default() { s.pending = Finished }
+
+// fail ends the solve with an error.
+func (s *Solver) fail(err error) phase {
+	if s.err == nil {
+		s.err = err
+	}
+	s.phase, s.pending = finished, Finished
+	return finished
+}
+
+// conclude ends a solve that has nothing left to search.
+func (s *Solver) conclude() phase {
+	switch {
+	case s.best.x == nil:
+		s.status = Infeasible
+	case s.seekingAnyPoint:
+		s.status = Unbounded
+	default:
+		s.status = Optimal
+	}
+	return finished
+}
+
+// Clone returns an independent solver that continues exactly as s would.
+func (s *Solver) Clone() *Solver {
+	c, meter := *s, *s.meter
+	c.meter, c.pastTallies = &meter, slices.Clone(s.pastTallies)
+	if s.search != nil {
+		c.search = s.search.clone(c.meter)
+	}
+	return &c
+}

@@ -1,0 +1,29 @@
+package solver
+
+// Status is how a solve ended.
+type Status uint8
+
+// The statuses. Those from TimeLimit on leave the model unsolved.
+const (
+	Unsolved Status = iota
+	Optimal
+	Infeasible
+	Unbounded
+	TimeLimit
+	WorkLimit
+	NodeLimit
+	GapLimit
+	MemoryLimit
+	Interrupted
+)
+
+// String is the status as users see it.
+func (s Status) String() string {
+	return [...]string{
+		"unsolved", "optimal", "infeasible", "unbounded",
+		"time_limit", "work_limit", "node_limit", "gap_limit", "memory_limit", "interrupted",
+	}[s]
+}
+
+// Solved reports whether the status is a verdict on the model.
+func (s Status) Solved() bool { return s == Optimal || s == Infeasible || s == Unbounded }
