@@ -21,7 +21,6 @@ func (s *Solver) selectNode() phase {
 	}
 	next := s.open.Take(s.selector.Choose(&s.open, s.params.Selection, &s.node, s.domain.Cutoff()))
 	s.selector.Taken(&s.open, s.params.Selection, &s.node, next)
-	isChild := next.Parent.ID == s.node.ID
 	s.node, s.nodeDone, s.rounds = *next, false, 0
 	s.meter.Add(300)
 
@@ -30,12 +29,15 @@ func (s *Solver) selectNode() phase {
 		s.nodeDone = true
 		return selecting
 	}
-	if !isChild {
+	before := s.domain.Mark()
+	if !next.Branching.Decide(s.domain) {
+		s.nodeDone = true
+		return selecting
+	}
+	if next.Parent.ID != s.basisOwner {
 		s.lp.SetBasis(next.Basis)
 	}
-	before := s.domain.Mark()
-	next.Branching.Decide(s.domain)
-	s.entered = s.domain.Mark()
+	s.entered, s.basisOwner = s.domain.Mark(), next.ID
 	s.domain.Propagate()
 	s.changes = s.domain.AppendChanges(s.changes[:0], before, true)
 	s.history.AddInferences(next.Branching.Col, direction(next), len(s.changes))

@@ -43,6 +43,8 @@ type focus struct {
 	nodeDone bool
 	// entered is the domain's state after the node's branching.
 	entered domain.Mark
+	// basisOwner is the id of the node whose basis the LP holds.
+	basisOwner int64
 	// rounds counts the LPs solved at the node.
 	rounds int
 	// fractional lists the integer columns with a fractional value in the latest LP.
@@ -72,7 +74,7 @@ func (s *Solver) beginSearch(r *reduction, history branch.History) {
 	}
 	s.count.nodeIDs++
 	s.node = tree.Node{ID: s.count.nodeIDs, Bound: math.Inf(-1), Estimate: math.Inf(-1)}
-	s.entered = s.domain.Mark()
+	s.entered, s.basisOwner = s.domain.Mark(), s.node.ID
 }
 
 func (s *search) clone(meter *work.Meter) *search {

@@ -53,14 +53,15 @@ func (p *Path) Enter(parent *Split, d *domain.Domain) bool {
 	return true
 }
 
-// Decide assumes the branching's bounds.
-func (b Branching) Decide(d *domain.Domain) {
+// Decide assumes the branching's bounds, and reports false if the domain has failed.
+func (b Branching) Decide(d *domain.Domain) bool {
 	if !math.IsInf(b.Lower, 0) {
 		d.Decide(domain.Change{Col: b.Col, Value: b.Lower})
 	}
 	if !math.IsInf(b.Upper, 0) {
 		d.Decide(domain.Change{Col: b.Col, Upper: true, Value: b.Upper})
 	}
+	return !d.Failed()
 }
 
 // Clone returns the path of a clone of the domain.
