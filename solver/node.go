@@ -59,6 +59,7 @@ func (s *Solver) solveRelaxation() phase {
 	}
 	s.domain.Sync(s.lp.SetBounds)
 	status := s.solveLP()
+	s.cuts.Judge(s.lp, status, s.meter)
 	switch status {
 	case lp.Stopped:
 		return finished

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/branchwork/branchwork/solver/branch"
+	"github.com/branchwork/branchwork/solver/cut"
 	"github.com/branchwork/branchwork/solver/domain"
 	"github.com/branchwork/branchwork/solver/param"
 	"github.com/branchwork/branchwork/solver/presolve"
@@ -16,6 +17,7 @@ type Params struct {
 	Presolve  presolve.Settings
 	Restarts  Restarts
 	Domain    domain.Settings
+	Cuts      cut.Settings
 	Branching branch.Settings
 	Selection tree.Settings
 	// ReducedCostFrequency is -1 for never, 0 for the root only, and k for every k-th depth.
@@ -38,6 +40,7 @@ func (p *Params) Table() *param.Table {
 	p.Domain.Declare(t)
 	t.Int(&p.ReducedCostFrequency, "propagating/redcost/freq", 1, -1, math.MaxInt32,
 		"reduced-cost fixing at every so many depths; 0: at the root only, -1: never")
+	p.Cuts.Declare(t)
 	p.Branching.Declare(t)
 	p.Selection.Declare(t)
 	return t

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/branchwork/branchwork/solver/branch"
+	"github.com/branchwork/branchwork/solver/cut"
 	"github.com/branchwork/branchwork/solver/domain"
 	"github.com/branchwork/branchwork/solver/lp"
 	"github.com/branchwork/branchwork/solver/model"
@@ -17,9 +18,11 @@ import (
 type search struct {
 	*reduction
 
-	lp      *lp.LP
-	domain  *domain.Domain
-	history branch.History
+	lp       *lp.LP
+	domain   *domain.Domain
+	history  branch.History
+	cuts     *cut.Engine
+	cutRound cutRound
 	// rootCosts is nil until the root is branched, and was last applied with rootCutoff.
 	rootCosts  *redcost.Root
 	rootCutoff float64
@@ -69,6 +72,7 @@ func (s *Solver) beginSearch(r *reduction, history branch.History) {
 	s.search = &search{reduction: r, history: history}
 	s.lp = lp.New(r.problem, s.meter, s.random.Uint64())
 	s.domain = domain.New(r.problem, r.presolved.Cliques, s.params.Domain, s.meter)
+	s.cuts = cut.New(r.problem, r.presolved.Cliques, r.presolved.Implications, s.params.Cuts, s.random.Uint64())
 	if r.presolved.Tracked != nil {
 		s.domain.Track(r.presolved.Tracked)
 	}
@@ -82,14 +86,17 @@ func (s *search) clone(meter *work.Meter) *search {
 	c.lp, c.domain, c.history = s.lp.Clone(meter), s.domain.Clone(meter), s.history.Clone()
 	c.open, c.path, c.selector = s.open.Clone(), s.path.Clone(), s.selector.Clone()
 	c.fractional, c.ages, c.scratch = slices.Clone(s.fractional), s.ages.clone(), scratch{}
+	c.cuts = s.cuts.Clone()
 	return &c
 }
 
-func (s *search) tallies() []work.Tally { return s.domain.Tallies() }
+func (s *search) tallies() []work.Tally { return slices.Concat(s.domain.Tallies(), s.cuts.Tallies()) }
 
 func modelBytes(m *model.Model) int64 {
 	return int64(12*len(m.Rows.Index) + 64*(m.NumCols()+m.NumRows()))
 }
 
 // memory counts the problem four times over, for the forms in which techniques keep it.
-func (s *search) memory() int64 { return 4*modelBytes(s.problem) + s.lp.Memory() + s.open.Memory() }
+func (s *search) memory() int64 {
+	return 4*modelBytes(s.problem) + s.lp.Memory() + s.open.Memory() + s.cuts.Memory()
+}

@@ -47,6 +47,7 @@ const (
 	relaxing
 	improving
 	separating
+	cutting
 	deciding
 	branching
 	finished
@@ -126,6 +127,8 @@ func (s *Solver) advance() phase {
 		return s.improve()
 	case separating:
 		return s.separate()
+	case cutting:
+		return s.applyCuts()
 	case deciding:
 		return s.prepareBranching()
 	case branching:

@@ -29,6 +29,7 @@ type Engine struct {
 	addedShapes []rowShape
 	// pool holds the cuts that are not in the LP.
 	pool    []aged
+	pace    pace
 	tallies [NumSeparators + 1]work.Tally
 
 	// The rest is scratch storage, which a clone does not copy.
@@ -40,8 +41,8 @@ type Engine struct {
 const poolTally = NumSeparators
 
 // New prepares separation for m. The cliques may be nil.
-func New(m *model.Model, cliques *clique.Table, implications []clique.Implication, settings Settings, seed uint64, meter *work.Meter) *Engine {
-	e := &Engine{settings: settings, structure: newStructure(m, cliques, implications, meter), random: *rand.NewPCG(seed, 0xc075)}
+func New(m *model.Model, cliques *clique.Table, implications []clique.Implication, settings Settings, seed uint64) *Engine {
+	e := &Engine{settings: settings, structure: &structure{Model: m, cliques: cliques, implications: implications}, random: *rand.NewPCG(seed, 0xc075)}
 	for s := range NumSeparators {
 		e.tallies[s].Name = "separating/" + s.String()
 	}
@@ -52,7 +53,7 @@ func New(m *model.Model, cliques *clique.Table, implications []clique.Implicatio
 // Clone returns an engine that continues identically on a clone of the LP.
 func (e *Engine) Clone() *Engine {
 	return &Engine{
-		settings: e.settings, structure: e.structure, random: e.random, tallies: e.tallies,
+		settings: e.settings, structure: e.structure, random: e.random, tallies: e.tallies, pace: e.pace,
 		active: slices.Clone(e.active), addedShapes: slices.Clone(e.addedShapes), pool: slices.Clone(e.pool),
 	}
 }
@@ -63,6 +64,9 @@ func (e *Engine) Tallies() []work.Tally { return e.tallies[:] }
 // Generate returns the pooled and new cuts that the point violates. The caller owns the slice, and passes it to Apply:
 // pooled candidates have left the pool until then.
 func (e *Engine) Generate(p Point, effort Effort, meter *work.Meter) []Candidate {
+	if e.structure.boundStart == nil {
+		e.structure = e.structure.analysed(meter)
+	}
 	if e.round == nil {
 		e.round = &round{structure: e.structure, minEfficacy: e.settings.MinEfficacy, random: &e.random}
 	}
@@ -78,6 +82,7 @@ func (e *Engine) Generate(p Point, effort Effort, meter *work.Meter) []Candidate
 			before, r.source, r.budget = meter.Used, s, meter.Allow(effort.Work)
 			separators[s].run(r)
 			e.tallies[s].Record(meter.Used-before, 0)
+			e.pace.last.work[s] = meter.Used - before
 		}
 	}
 	r.measure()
@@ -87,9 +92,10 @@ func (e *Engine) Generate(p Point, effort Effort, meter *work.Meter) []Candidate
 // Apply adds the candidates at the given distinct positions to the LP, in that order. The others go to the pool.
 func (e *Engine) Apply(relaxation *lp.LP, candidates []Candidate, order []int32) {
 	applied := make([]bool, len(candidates))
-	for _, k := range order {
+	e.pace.last.pending, e.pace.last.violations = true, make([]float64, len(order))
+	for at, k := range order {
 		c := &candidates[k]
-		applied[k] = true
+		applied[k], e.pace.last.violations[at] = true, c.Efficacy*c.Norm
 		relaxation.AddRow(c.Row())
 		e.active = append(e.active, aged{Cut: c.Cut})
 		e.addedShapes = append(e.addedShapes, shapeOf(c.Row(), e.structure.Type))

@@ -18,7 +18,9 @@ type variableBound struct {
 // structure is what the separators know about the model. It is immutable.
 type structure struct {
 	*model.Model
-	cliques  *clique.Table
+	cliques      *clique.Table
+	implications []clique.Implication
+
 	costNorm float64
 	integers []int32
 	shapes   []rowShape
@@ -29,8 +31,13 @@ type structure struct {
 	boundStart []int32
 }
 
-func newStructure(m *model.Model, cliques *clique.Table, implications []clique.Implication, meter *work.Meter) *structure {
-	s := &structure{Model: m, cliques: cliques, shapes: make([]rowShape, m.NumRows()), isBound: make([]bool, m.NumRows())}
+// analysed returns a copy with the tables filled in. A solve that never separates is spared them.
+func (s *structure) analysed(meter *work.Meter) *structure {
+	m := s.Model
+	s = &structure{
+		Model: m, cliques: s.cliques, implications: s.implications,
+		shapes: make([]rowShape, m.NumRows()), isBound: make([]bool, m.NumRows()),
+	}
 	for j, c := range m.Cost {
 		s.costNorm += c * c
 		if m.Type[j] != model.Continuous {
@@ -45,7 +52,7 @@ func newStructure(m *model.Model, cliques *clique.Table, implications []clique.I
 		bounds = s.appendRowBounds(bounds, m.Row(i))
 		s.isBound[i] = len(bounds) > before
 	}
-	for _, implied := range implications {
+	for _, implied := range s.implications {
 		if s.isBinary(implied.Col) {
 			continue
 		}

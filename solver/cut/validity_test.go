@@ -27,8 +27,7 @@ func defaults() cut.Settings {
 }
 
 func newEngine(m *model.Model, implications []clique.Implication) *cut.Engine {
-	meter := &work.Meter{}
-	return cut.New(m, clique.New(m, nil, meter), implications, defaults(), 1, meter)
+	return cut.New(m, clique.New(m, nil, &work.Meter{}), implications, defaults(), 1)
 }
 
 // separate runs one round without limits and returns its candidates.
