@@ -7,9 +7,11 @@ VENV   ?= .venv
 BUF_VERSION      := v1.75.0
 GOLANGCI_VERSION := v2.15.0
 GRPC_GEN_VERSION := v1.6.2
+# Its code needs protobuf 5.29, the oldest that clients/python supports.
+PYTHON_GEN_VERSION := 1.71.2
 
 # The tools stay out of go.mod. Their folder is named after their versions, so that a new pin takes effect.
-TOOLS ?= $(CURDIR)/.tools/$(BUF_VERSION)-$(GOLANGCI_VERSION)-$(GRPC_GEN_VERSION)
+TOOLS ?= $(CURDIR)/.tools/$(BUF_VERSION)-$(GOLANGCI_VERSION)-$(GRPC_GEN_VERSION)-$(PYTHON_GEN_VERSION)
 
 # Go packages to test and lint.
 PACKAGES ?= ./...
@@ -60,8 +62,8 @@ lint-proto: $(TOOLS)/buf
 	$(TOOLS)/buf lint
 	$(TOOLS)/buf format --diff --exit-code
 
-proto: $(TOOLS)/buf $(TOOLS)/protoc-gen-go $(TOOLS)/protoc-gen-go-grpc $(VENV)/.installed
-	PATH="$(TOOLS):$(abspath $(VENV))/bin:$$PATH" $(TOOLS)/buf generate
+proto: $(TOOLS)/buf $(TOOLS)/protoc-gen-go $(TOOLS)/protoc-gen-go-grpc $(TOOLS)/grpcio-tools/.installed
+	PATH="$(TOOLS):$(TOOLS)/grpcio-tools/bin:$$PATH" $(TOOLS)/buf generate
 
 bench: python
 	$(VENV)/bin/python bench/run.py --peers $(PEERS) $(ARGS)
@@ -81,6 +83,11 @@ $(TOOLS)/golangci-lint:
 
 $(TOOLS)/protoc-gen-go-grpc:
 	GOBIN="$(TOOLS)" go install google.golang.org/grpc/cmd/protoc-gen-go-grpc@$(GRPC_GEN_VERSION)
+
+$(TOOLS)/grpcio-tools/.installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check grpcio-tools==$(PYTHON_GEN_VERSION)
+	touch $@
 
 # This generator must match the runtime library, so go.mod gives its version.
 $(TOOLS)/protoc-gen-go:
