@@ -1,0 +1,248 @@
+package observation
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/branchwork/branchwork/solver"
+	"github.com/branchwork/branchwork/solver/lp"
+	"github.com/branchwork/branchwork/solver/model"
+	"github.com/branchwork/branchwork/solver/param"
+)
+
+// NodeBipartite is the node's LP as a graph between variables and inequalities (Gasse et al., 2019).
+//
+// The LP is min c·x subject to Lᵢ ≤ aᵢ·x ≤ Uᵢ, cuts included, with solution x and duals y. Each finite side is an
+// inequality σaᵢ·x ≤ σb: first σ = −1 and b = Lᵢ, then σ = +1 and b = Uᵢ. Norms are Euclidean, with 0 replaced by 1, and
+// T is 5 plus the number of LPs solved.
+type NodeBipartite struct {
+	// Variables has an item for each presolved column, and Rows one for each inequality.
+	Variables, Rows Table
+	// Edges is σaᵢⱼ/‖aᵢ‖, inequalities by variables.
+	Edges Sparse
+	// OriginalColumns is each variable's column in the model as given.
+	OriginalColumns []int64
+
+	// The static features belong to this solver and this problem. Forks share a problem but number their cuts apart.
+	solver  *solver.Solver
+	problem *model.Model
+
+	costScale  float64 // 1/‖c‖
+	sides      []side
+	modelSides int     // how many sides the problem's own rows have
+	cutIDs     []int64 // the LP's rows after the problem's
+}
+
+// side is one inequality.
+type side struct {
+	row   int32
+	bound float64 // b
+	scale float64 // σ/‖aᵢ‖
+}
+
+// The features of NodeBipartite.Variables.
+const (
+	Objective              = iota // cⱼ/‖c‖
+	IsTypeBinary                  // the four types are one-hot
+	IsTypeInteger                 //
+	IsTypeImplicitInteger         //
+	IsTypeContinuous              //
+	HasLowerBound                 // at this node
+	HasUpperBound                 //
+	NormedReducedCost             // (cⱼ − Σᵢyᵢaᵢⱼ)/‖c‖
+	SolutionValue                 // xⱼ
+	SolutionFrac                  // xⱼ − ⌊xⱼ + 1e-6⌋, or 0 if continuous
+	IsSolutionAtLowerBound        //
+	IsSolutionAtUpperBound        //
+	ScaledAge                     // (latest LPs in a row with xⱼ = 0)/T
+	IncumbentValue                // 0 without a solution
+	AverageIncumbentValue         // likewise
+	IsBasisLower                  // the four states are one-hot
+	IsBasisBasic                  //
+	IsBasisUpper                  //
+	IsBasisZero                   // free and nonbasic
+	variableFeatures
+)
+
+// The features of NodeBipartite.Rows.
+const (
+	Bias                      = iota // σb/‖aᵢ‖
+	ObjectiveCosineSimilarity        // σaᵢ·c/(‖aᵢ‖‖c‖)
+	IsTight                          // aᵢ·x = b
+	DualSolutionValue                // σyᵢ/(‖aᵢ‖‖c‖)
+	RowScaledAge                     // (latest LPs in a row with yᵢ = 0)/T
+	rowFeatures
+)
+
+// ageOffset keeps ages from looking large after the first few LPs.
+const ageOffset = 5
+
+// Declare lists no options.
+func (o *NodeBipartite) Declare(*param.Table) {}
+
+// Arrays implements Extractor.
+func (o *NodeBipartite) Arrays() []Array {
+	return []Array{
+		{"variable_features", o.Variables},
+		{"row_features", o.Rows},
+		{"edge_features", &o.Edges},
+		{"original_columns", o.OriginalColumns},
+	}
+}
+
+// Extract implements Extractor.
+func (o *NodeBipartite) Extract(state State) error {
+	view := state.Solver.View()
+	if o.solver != state.Solver || o.problem != view.Problem() {
+		o.solver, o.problem = state.Solver, view.Problem()
+		o.describeProblem(view)
+	}
+	o.followCuts(view)
+
+	ageScale := 1 / float32(view.NumLPs()+ageOffset)
+	o.describeSolution(view)
+	o.describeBasis(view)
+	o.describeHistory(view, ageScale)
+	o.describeSides(view, ageScale)
+	return nil
+}
+
+// describeProblem computes everything that holds until a restart.
+func (o *NodeBipartite) describeProblem(view solver.View) {
+	m := o.problem
+	o.costScale = inverseNorm(m.Cost)
+	o.Variables.resize(variableFeatures, m.NumCols())
+	o.OriginalColumns = appendOriginalColumns(o.OriginalColumns[:0], view)
+	for j := range m.NumCols() {
+		binary := m.Lower[j] >= 0 && m.Upper[j] <= 1
+		o.Variables[Objective][j] = float32(m.Cost[j] * o.costScale)
+		o.Variables[IsTypeBinary][j] = indicator(m.Type[j] == model.Integer && binary)
+		o.Variables[IsTypeInteger][j] = indicator(m.Type[j] == model.Integer && !binary)
+		o.Variables[IsTypeImplicitInteger][j] = indicator(m.Type[j] == model.ImpliedInteger)
+		o.Variables[IsTypeContinuous][j] = indicator(m.Type[j] == model.Continuous)
+	}
+
+	o.Edges.Cols = m.NumCols()
+	o.Edges.Generation++
+	o.keepSides(0)
+	for i := range m.NumRows() {
+		o.appendSides(view, i)
+	}
+	o.modelSides, o.cutIDs = len(o.sides), o.cutIDs[:0]
+}
+
+// followCuts rebuilds the inequalities from the first cut that came or went.
+func (o *NodeBipartite) followCuts(view solver.View) {
+	first, same := o.problem.NumRows(), 0
+	for same < len(o.cutIDs) && first+same < view.NumRows() && o.cutIDs[same] == view.RowID(first+same) {
+		same++
+	}
+	kept := o.modelSides
+	for kept < len(o.sides) && int(o.sides[kept].row) < first+same {
+		kept++
+	}
+	o.keepSides(kept)
+	o.cutIDs = o.cutIDs[:same]
+	for i := first + same; i < view.NumRows(); i++ {
+		o.cutIDs = append(o.cutIDs, view.RowID(i))
+		o.appendSides(view, i)
+	}
+	o.Rows.resize(rowFeatures, len(o.sides))
+}
+
+func (o *NodeBipartite) keepSides(count int) {
+	o.sides = o.sides[:count]
+	o.Rows.resize(rowFeatures, count)
+	o.Edges.truncate(count)
+}
+
+// appendSides adds the finite sides of LP row i, with their static features.
+func (o *NodeBipartite) appendSides(view solver.View, i int) {
+	row := view.Row(i)
+	rowScale := inverseNorm(row.Value)
+	cosine := row.Activity(o.problem.Cost) * o.costScale
+	for k, s := range [2]side{{int32(i), row.Lower, -rowScale}, {int32(i), row.Upper, rowScale}} {
+		if math.IsInf(s.bound, 0) {
+			continue
+		}
+		o.sides = append(o.sides, s)
+		o.Rows[Bias] = append(o.Rows[Bias], float32(s.bound*s.scale))
+		o.Rows[ObjectiveCosineSimilarity] = append(o.Rows[ObjectiveCosineSimilarity], float32(cosine*s.scale))
+		o.Edges.appendRow(2*view.RowID(i)+int64(k), row.Index, row.Value, s.scale)
+	}
+}
+
+func (o *NodeBipartite) describeSolution(view solver.View) {
+	x, f := view.X(), o.Variables
+	value, frac, reduced := f[SolutionValue][:len(x)], f[SolutionFrac][:len(x)], f[NormedReducedCost][:len(x)]
+	types, reducedCosts, costScale := o.problem.Type[:len(x)], view.ReducedCosts()[:len(x)], o.costScale
+	for j, v := range x {
+		value[j], reduced[j], frac[j] = float32(v), float32(reducedCosts[j]*costScale), 0
+		if types[j] != model.Continuous {
+			frac[j] = float32(v - math.Floor(v+model.IntegralityTol))
+		}
+	}
+	describeBounds(x, view.Lower(), f[HasLowerBound], f[IsSolutionAtLowerBound])
+	describeBounds(x, view.Upper(), f[HasUpperBound], f[IsSolutionAtUpperBound])
+}
+
+func describeBounds(x, bounds []float64, finite, reached []float32) {
+	bounds, finite, reached = bounds[:len(x)], finite[:len(x)], reached[:len(x)]
+	for j, v := range x {
+		finite[j] = indicator(math.Abs(bounds[j]) <= math.MaxFloat64)
+		reached[j] = indicator(math.Abs(v-bounds[j]) <= model.Epsilon)
+	}
+}
+
+func (o *NodeBipartite) describeBasis(view solver.View) {
+	f := o.Variables
+	var byStatus [4][]float32
+	byStatus[lp.AtLower], byStatus[lp.Basic] = f[IsBasisLower], f[IsBasisBasic]
+	byStatus[lp.AtUpper], byStatus[lp.Free] = f[IsBasisUpper], f[IsBasisZero]
+	for _, column := range byStatus {
+		clear(column)
+	}
+	for j := range o.problem.NumCols() {
+		byStatus[view.ColStatus(j)][j] = 1
+	}
+}
+
+func (o *NodeBipartite) describeHistory(view solver.View, ageScale float32) {
+	ages, best, mean := o.Variables[ScaledAge], o.Variables[IncumbentValue], o.Variables[AverageIncumbentValue]
+	for j, age := range view.ColAges() {
+		ages[j] = float32(age) * ageScale
+	}
+	clear(best)
+	for j, v := range view.Incumbent() {
+		best[j] = float32(v)
+	}
+	clear(mean)
+	lower, upper := view.GlobalLower(), view.GlobalUpper()
+	for j, v := range view.AverageIncumbent() {
+		if v < lower[j] {
+			v = lower[j]
+		} else if v > upper[j] {
+			v = upper[j]
+		}
+		mean[j] = float32(v)
+	}
+}
+
+func (o *NodeBipartite) describeSides(view solver.View, ageScale float32) {
+	sides, costScale := o.sides, o.costScale
+	tight, dual, age := o.Rows[IsTight][:len(sides)], o.Rows[DualSolutionValue][:len(sides)], o.Rows[RowScaledAge][:len(sides)]
+	activities, duals, ages := view.Activities(), view.Duals(), view.RowAges()
+	for k, s := range sides {
+		tight[k] = indicator(math.Abs(activities[s.row]-s.bound) <= model.Epsilon)
+		dual[k] = float32(duals[s.row] * s.scale * costScale)
+		age[k] = float32(ages[s.row]) * ageScale
+	}
+}
+
+func inverseNorm(v []float64) float64 {
+	if norm := floats.Norm(v, 2); norm > 0 {
+		return 1 / norm
+	}
+	return 1
+}
