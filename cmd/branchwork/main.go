@@ -31,7 +31,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(solveCommand(), generateCommand(), paramsCommand())
+	root.AddCommand(solveCommand(), serveCommand(), generateCommand(), paramsCommand())
 	return root
 }
 
