@@ -1,0 +1,144 @@
+"""Environments: a solve as an episode of decisions."""
+
+import copy
+import os
+from collections.abc import Mapping
+from typing import Any, ClassVar, TypeVar
+
+from branchwork import _seeds, data, information, observation, reward
+from branchwork._default import Default
+from branchwork._errors import IllegalActionError, MarkovError
+from branchwork._session import connect
+from branchwork._settings import Value
+from branchwork.dynamics import ActionSet, BranchingDynamics, Dynamics
+from branchwork.scip import Model
+
+__all__ = ["Branching", "Environment"]
+
+Transition = tuple[Any, ActionSet, Any, bool, Any]
+_Self = TypeVar("_Self", bound="Environment")
+
+
+class Environment:
+    """Joins dynamics with functions for the observation, the reward and the information.
+
+    `reset` and `step` return `(observation, action_set, reward, done, info)`. When `done`, the first two are None and
+    `model.status` says why. An environment is for one thread at a time.
+
+    Args:
+        observation_function, reward_function, information_function: anything that `data.parse` accepts.
+        scip_params: Ecole's spelling of `params`.
+        params: solver parameters, applied at each reset. `branchwork params` lists them.
+        server: a server's address. Without it or $BRANCHWORK_SERVER, the package runs its own.
+        dynamics_kwargs: for the dynamics.
+    """
+
+    __Dynamics__: ClassVar[type[Dynamics]]
+    __DefaultObservationFunction__: ClassVar[type[Any]] = observation.Nothing
+    __DefaultRewardFunction__: ClassVar[type[Any]] = reward.IsDone
+    __DefaultInformationFunction__: ClassVar[type[Any]] = information.Nothing
+
+    def __init__(
+        self,
+        observation_function: Any = Default,
+        reward_function: Any = Default,
+        information_function: Any = Default,
+        scip_params: Mapping[str, Value] | None = None,
+        *,
+        params: Mapping[str, Value] | None = None,
+        server: str | None = None,
+        **dynamics_kwargs: Any,
+    ) -> None:
+        if params is not None and scip_params is not None:
+            raise TypeError("scip_params is another name for params: give only one")
+        self.observation_function = data.parse(observation_function, self.__DefaultObservationFunction__())
+        self.reward_function = data.parse(reward_function, self.__DefaultRewardFunction__())
+        self.information_function = data.parse(information_function, self.__DefaultInformationFunction__())
+        self.params = dict(params or scip_params or {})
+        self.server = server
+        self.dynamics = self.__Dynamics__(**dynamics_kwargs)
+        self.model: Model | None = None
+        self.can_transition = False
+        self._next_seed = _seeds.spawn()
+
+    @property
+    def scip_params(self) -> dict[str, Value]:
+        return self.params
+
+    @scip_params.setter
+    def scip_params(self, params: Mapping[str, Value]) -> None:
+        self.params = dict(params)
+
+    @property
+    def decision(self) -> str | None:
+        """The name of the pending decision, or None outside an episode."""
+        return self.model._episode.decision if self.model is not None and self.can_transition else None
+
+    def seed(self, value: int) -> None:
+        """Make the next episode that of `branchwork solve --seed`. Later episodes derive their seeds from it."""
+        self._next_seed = _seeds.checked(value)
+
+    def reset(self, instance: Model | str | os.PathLike[str], *args: Any, **kwargs: Any) -> Transition:
+        """Begin an episode on a file, or on a copy of a model's problem and parameters. It may be `done` at once."""
+        self.can_transition = False
+        if isinstance(instance, Model):
+            self.model = Model(instance._episode.copy(connect(self.server)))
+        else:
+            self.model = Model.from_file(instance, server=self.server)
+        self.model.set_params(self.params)
+        episode = self.model._episode
+        episode.seed, self._next_seed = self._next_seed, _seeds.following(self._next_seed)
+        for function in (self.reward_function, self.observation_function, self.information_function):
+            function.before_reset(self.model)
+        episode.declared_observations = observation.declared(self.observation_function)
+        return self._extract(self.model, *self.dynamics.reset_dynamics(self.model, *args, **kwargs))
+
+    def step(self, action: Any, *args: Any, **kwargs: Any) -> Transition:
+        """Answer the pending decision; `Default` lets the solver do it.
+
+        An illegal action raises ValueError and changes nothing. Any other exception ends the episode.
+        """
+        if self.model is None or not self.can_transition:
+            raise MarkovError("no decision is pending: call reset to begin an episode")
+        self.can_transition = False
+        try:
+            done, action_set = self.dynamics.step_dynamics(self.model, action, *args, **kwargs)
+        except IllegalActionError:
+            self.can_transition = True
+            raise
+        return self._extract(self.model, done, action_set)
+
+    def _extract(self, model: Model, done: bool, action_set: ActionSet) -> Transition:
+        value = self.reward_function.extract(model, done)
+        seen = None if done else self.observation_function.extract(model, done)
+        info = self.information_function.extract(model, done)
+        self.can_transition = not done
+        return seen, action_set, value, done, info
+
+    def fork(self: _Self) -> _Self:
+        """An independent environment that continues as this one would. Data functions are deep-copied."""
+        replacements = {} if self.model is None else {id(self.model): Model(self.model._episode.fork())}
+        return copy.deepcopy(self, replacements)
+
+    def close(self) -> None:
+        """Free the episode on the server now. `model` keeps its status and bounds, and `reset` still works."""
+        self.can_transition = False
+        if self.model is not None:
+            self.model._episode.close()
+
+    def __enter__(self: _Self) -> _Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+class Branching(Environment):
+    """Choose the variable to branch on, whenever a node's LP solution is fractional.
+
+    The action set holds the fractional integer variables or, with `pseudo_candidates=True`, all unfixed ones. Its
+    entries index the rows of per-variable observations.
+    """
+
+    __Dynamics__ = BranchingDynamics
+    __DefaultObservationFunction__ = observation.NodeBipartite

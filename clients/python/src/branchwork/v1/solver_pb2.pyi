@@ -1,0 +1,354 @@
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class ElementType(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    ELEMENT_TYPE_UNSPECIFIED: _ClassVar[ElementType]
+    ELEMENT_TYPE_FLOAT32: _ClassVar[ElementType]
+    ELEMENT_TYPE_FLOAT64: _ClassVar[ElementType]
+    ELEMENT_TYPE_INT64: _ClassVar[ElementType]
+
+class ErrorCode(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    ERROR_CODE_UNSPECIFIED: _ClassVar[ErrorCode]
+    ERROR_CODE_INVALID_REQUEST: _ClassVar[ErrorCode]
+    ERROR_CODE_UNKNOWN_EPISODE: _ClassVar[ErrorCode]
+    ERROR_CODE_INVALID_MODEL: _ClassVar[ErrorCode]
+    ERROR_CODE_INVALID_PARAMETER: _ClassVar[ErrorCode]
+    ERROR_CODE_ILLEGAL_ACTION: _ClassVar[ErrorCode]
+    ERROR_CODE_WRONG_STATE: _ClassVar[ErrorCode]
+    ERROR_CODE_CANCELLED: _ClassVar[ErrorCode]
+    ERROR_CODE_FAILED: _ClassVar[ErrorCode]
+ELEMENT_TYPE_UNSPECIFIED: ElementType
+ELEMENT_TYPE_FLOAT32: ElementType
+ELEMENT_TYPE_FLOAT64: ElementType
+ELEMENT_TYPE_INT64: ElementType
+ERROR_CODE_UNSPECIFIED: ErrorCode
+ERROR_CODE_INVALID_REQUEST: ErrorCode
+ERROR_CODE_UNKNOWN_EPISODE: ErrorCode
+ERROR_CODE_INVALID_MODEL: ErrorCode
+ERROR_CODE_INVALID_PARAMETER: ErrorCode
+ERROR_CODE_ILLEGAL_ACTION: ErrorCode
+ERROR_CODE_WRONG_STATE: ErrorCode
+ERROR_CODE_CANCELLED: ErrorCode
+ERROR_CODE_FAILED: ErrorCode
+
+class SessionRequest(_message.Message):
+    __slots__ = ("id", "episode", "load", "copy", "configure", "start", "step", "query", "describe", "export", "cancel", "close")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    EPISODE_FIELD_NUMBER: _ClassVar[int]
+    LOAD_FIELD_NUMBER: _ClassVar[int]
+    COPY_FIELD_NUMBER: _ClassVar[int]
+    CONFIGURE_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    STEP_FIELD_NUMBER: _ClassVar[int]
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    DESCRIBE_FIELD_NUMBER: _ClassVar[int]
+    EXPORT_FIELD_NUMBER: _ClassVar[int]
+    CANCEL_FIELD_NUMBER: _ClassVar[int]
+    CLOSE_FIELD_NUMBER: _ClassVar[int]
+    id: int
+    episode: int
+    load: Load
+    copy: Copy
+    configure: Configure
+    start: Start
+    step: Step
+    query: Query
+    describe: Describe
+    export: Export
+    cancel: Cancel
+    close: Close
+    def __init__(self, id: _Optional[int] = ..., episode: _Optional[int] = ..., load: _Optional[_Union[Load, _Mapping]] = ..., copy: _Optional[_Union[Copy, _Mapping]] = ..., configure: _Optional[_Union[Configure, _Mapping]] = ..., start: _Optional[_Union[Start, _Mapping]] = ..., step: _Optional[_Union[Step, _Mapping]] = ..., query: _Optional[_Union[Query, _Mapping]] = ..., describe: _Optional[_Union[Describe, _Mapping]] = ..., export: _Optional[_Union[Export, _Mapping]] = ..., cancel: _Optional[_Union[Cancel, _Mapping]] = ..., close: _Optional[_Union[Close, _Mapping]] = ...) -> None: ...
+
+class SessionResponse(_message.Message):
+    __slots__ = ("id", "error", "summary", "params", "transition", "data", "description", "file")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    SUMMARY_FIELD_NUMBER: _ClassVar[int]
+    PARAMS_FIELD_NUMBER: _ClassVar[int]
+    TRANSITION_FIELD_NUMBER: _ClassVar[int]
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    id: int
+    error: Error
+    summary: Summary
+    params: Settings
+    transition: Transition
+    data: Data
+    description: Description
+    file: File
+    def __init__(self, id: _Optional[int] = ..., error: _Optional[_Union[Error, _Mapping]] = ..., summary: _Optional[_Union[Summary, _Mapping]] = ..., params: _Optional[_Union[Settings, _Mapping]] = ..., transition: _Optional[_Union[Transition, _Mapping]] = ..., data: _Optional[_Union[Data, _Mapping]] = ..., description: _Optional[_Union[Description, _Mapping]] = ..., file: _Optional[_Union[File, _Mapping]] = ...) -> None: ...
+
+class Load(_message.Message):
+    __slots__ = ("file", "generated")
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    GENERATED_FIELD_NUMBER: _ClassVar[int]
+    file: File
+    generated: Generated
+    def __init__(self, file: _Optional[_Union[File, _Mapping]] = ..., generated: _Optional[_Union[Generated, _Mapping]] = ...) -> None: ...
+
+class File(_message.Message):
+    __slots__ = ("name", "content", "maximize")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    CONTENT_FIELD_NUMBER: _ClassVar[int]
+    MAXIMIZE_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    content: bytes
+    maximize: bool
+    def __init__(self, name: _Optional[str] = ..., content: _Optional[bytes] = ..., maximize: bool = ...) -> None: ...
+
+class Generated(_message.Message):
+    __slots__ = ("family", "options", "seed", "index")
+    FAMILY_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    family: str
+    options: Settings
+    seed: int
+    index: int
+    def __init__(self, family: _Optional[str] = ..., options: _Optional[_Union[Settings, _Mapping]] = ..., seed: _Optional[int] = ..., index: _Optional[int] = ...) -> None: ...
+
+class Copy(_message.Message):
+    __slots__ = ("into", "fork")
+    INTO_FIELD_NUMBER: _ClassVar[int]
+    FORK_FIELD_NUMBER: _ClassVar[int]
+    into: int
+    fork: bool
+    def __init__(self, into: _Optional[int] = ..., fork: bool = ...) -> None: ...
+
+class Configure(_message.Message):
+    __slots__ = ("params", "list")
+    PARAMS_FIELD_NUMBER: _ClassVar[int]
+    LIST_FIELD_NUMBER: _ClassVar[int]
+    params: Settings
+    list: bool
+    def __init__(self, params: _Optional[_Union[Settings, _Mapping]] = ..., list: bool = ...) -> None: ...
+
+class Start(_message.Message):
+    __slots__ = ("seed", "decisions", "declared")
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    DECISIONS_FIELD_NUMBER: _ClassVar[int]
+    DECLARED_FIELD_NUMBER: _ClassVar[int]
+    seed: int
+    decisions: _containers.RepeatedCompositeFieldContainer[Function]
+    declared: Query
+    def __init__(self, seed: _Optional[int] = ..., decisions: _Optional[_Iterable[_Union[Function, _Mapping]]] = ..., declared: _Optional[_Union[Query, _Mapping]] = ...) -> None: ...
+
+class Step(_message.Message):
+    __slots__ = ("action",)
+    ACTION_FIELD_NUMBER: _ClassVar[int]
+    action: Action
+    def __init__(self, action: _Optional[_Union[Action, _Mapping]] = ...) -> None: ...
+
+class Action(_message.Message):
+    __slots__ = ("indices",)
+    INDICES_FIELD_NUMBER: _ClassVar[int]
+    indices: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, indices: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class Query(_message.Message):
+    __slots__ = ("observations", "rewards", "resend")
+    OBSERVATIONS_FIELD_NUMBER: _ClassVar[int]
+    REWARDS_FIELD_NUMBER: _ClassVar[int]
+    RESEND_FIELD_NUMBER: _ClassVar[int]
+    observations: _containers.RepeatedCompositeFieldContainer[Function]
+    rewards: _containers.RepeatedCompositeFieldContainer[Function]
+    resend: bool
+    def __init__(self, observations: _Optional[_Iterable[_Union[Function, _Mapping]]] = ..., rewards: _Optional[_Iterable[_Union[Function, _Mapping]]] = ..., resend: bool = ...) -> None: ...
+
+class Describe(_message.Message):
+    __slots__ = ("names", "solution")
+    NAMES_FIELD_NUMBER: _ClassVar[int]
+    SOLUTION_FIELD_NUMBER: _ClassVar[int]
+    names: bool
+    solution: bool
+    def __init__(self, names: bool = ..., solution: bool = ...) -> None: ...
+
+class Export(_message.Message):
+    __slots__ = ("name",)
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    def __init__(self, name: _Optional[str] = ...) -> None: ...
+
+class Cancel(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class Close(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class Function(_message.Message):
+    __slots__ = ("name", "options")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    options: Settings
+    def __init__(self, name: _Optional[str] = ..., options: _Optional[_Union[Settings, _Mapping]] = ...) -> None: ...
+
+class Settings(_message.Message):
+    __slots__ = ("values",)
+    class ValuesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Value
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Value, _Mapping]] = ...) -> None: ...
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    values: _containers.MessageMap[str, Value]
+    def __init__(self, values: _Optional[_Mapping[str, Value]] = ...) -> None: ...
+
+class Value(_message.Message):
+    __slots__ = ("flag", "integer", "real", "text")
+    FLAG_FIELD_NUMBER: _ClassVar[int]
+    INTEGER_FIELD_NUMBER: _ClassVar[int]
+    REAL_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    flag: bool
+    integer: int
+    real: float
+    text: str
+    def __init__(self, flag: bool = ..., integer: _Optional[int] = ..., real: _Optional[float] = ..., text: _Optional[str] = ...) -> None: ...
+
+class Summary(_message.Message):
+    __slots__ = ("name", "maximize", "columns", "rows", "nonzeros", "warnings")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    MAXIMIZE_FIELD_NUMBER: _ClassVar[int]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    NONZEROS_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    maximize: bool
+    columns: int
+    rows: int
+    nonzeros: int
+    warnings: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, name: _Optional[str] = ..., maximize: bool = ..., columns: _Optional[int] = ..., rows: _Optional[int] = ..., nonzeros: _Optional[int] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Description(_message.Message):
+    __slots__ = ("names", "solution", "statistics")
+    NAMES_FIELD_NUMBER: _ClassVar[int]
+    SOLUTION_FIELD_NUMBER: _ClassVar[int]
+    STATISTICS_FIELD_NUMBER: _ClassVar[int]
+    names: _containers.RepeatedScalarFieldContainer[str]
+    solution: bytes
+    statistics: Statistics
+    def __init__(self, names: _Optional[_Iterable[str]] = ..., solution: _Optional[bytes] = ..., statistics: _Optional[_Union[Statistics, _Mapping]] = ...) -> None: ...
+
+class Transition(_message.Message):
+    __slots__ = ("decision", "action_set", "data", "statistics")
+    DECISION_FIELD_NUMBER: _ClassVar[int]
+    ACTION_SET_FIELD_NUMBER: _ClassVar[int]
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    STATISTICS_FIELD_NUMBER: _ClassVar[int]
+    decision: str
+    action_set: bytes
+    data: Data
+    statistics: Statistics
+    def __init__(self, decision: _Optional[str] = ..., action_set: _Optional[bytes] = ..., data: _Optional[_Union[Data, _Mapping]] = ..., statistics: _Optional[_Union[Statistics, _Mapping]] = ...) -> None: ...
+
+class Statistics(_message.Message):
+    __slots__ = ("status", "primal_bound", "dual_bound", "gap", "nodes", "open_nodes", "depth", "lp_iterations", "strong_iterations", "lps", "solutions", "restarts", "work", "solver_seconds", "total_seconds", "memory_bytes")
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    PRIMAL_BOUND_FIELD_NUMBER: _ClassVar[int]
+    DUAL_BOUND_FIELD_NUMBER: _ClassVar[int]
+    GAP_FIELD_NUMBER: _ClassVar[int]
+    NODES_FIELD_NUMBER: _ClassVar[int]
+    OPEN_NODES_FIELD_NUMBER: _ClassVar[int]
+    DEPTH_FIELD_NUMBER: _ClassVar[int]
+    LP_ITERATIONS_FIELD_NUMBER: _ClassVar[int]
+    STRONG_ITERATIONS_FIELD_NUMBER: _ClassVar[int]
+    LPS_FIELD_NUMBER: _ClassVar[int]
+    SOLUTIONS_FIELD_NUMBER: _ClassVar[int]
+    RESTARTS_FIELD_NUMBER: _ClassVar[int]
+    WORK_FIELD_NUMBER: _ClassVar[int]
+    SOLVER_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    TOTAL_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    MEMORY_BYTES_FIELD_NUMBER: _ClassVar[int]
+    status: str
+    primal_bound: float
+    dual_bound: float
+    gap: float
+    nodes: int
+    open_nodes: int
+    depth: int
+    lp_iterations: int
+    strong_iterations: int
+    lps: int
+    solutions: int
+    restarts: int
+    work: int
+    solver_seconds: float
+    total_seconds: float
+    memory_bytes: int
+    def __init__(self, status: _Optional[str] = ..., primal_bound: _Optional[float] = ..., dual_bound: _Optional[float] = ..., gap: _Optional[float] = ..., nodes: _Optional[int] = ..., open_nodes: _Optional[int] = ..., depth: _Optional[int] = ..., lp_iterations: _Optional[int] = ..., strong_iterations: _Optional[int] = ..., lps: _Optional[int] = ..., solutions: _Optional[int] = ..., restarts: _Optional[int] = ..., work: _Optional[int] = ..., solver_seconds: _Optional[float] = ..., total_seconds: _Optional[float] = ..., memory_bytes: _Optional[int] = ...) -> None: ...
+
+class Data(_message.Message):
+    __slots__ = ("observations", "rewards")
+    OBSERVATIONS_FIELD_NUMBER: _ClassVar[int]
+    REWARDS_FIELD_NUMBER: _ClassVar[int]
+    observations: _containers.RepeatedCompositeFieldContainer[Observation]
+    rewards: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, observations: _Optional[_Iterable[_Union[Observation, _Mapping]]] = ..., rewards: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class Observation(_message.Message):
+    __slots__ = ("dense", "sparse")
+    DENSE_FIELD_NUMBER: _ClassVar[int]
+    SPARSE_FIELD_NUMBER: _ClassVar[int]
+    dense: _containers.RepeatedCompositeFieldContainer[DensePatch]
+    sparse: _containers.RepeatedCompositeFieldContainer[SparsePatch]
+    def __init__(self, dense: _Optional[_Iterable[_Union[DensePatch, _Mapping]]] = ..., sparse: _Optional[_Iterable[_Union[SparsePatch, _Mapping]]] = ...) -> None: ...
+
+class DensePatch(_message.Message):
+    __slots__ = ("name", "type", "rows", "columns", "whole_columns", "whole_values", "positions", "values")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    TYPE_FIELD_NUMBER: _ClassVar[int]
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    WHOLE_COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    WHOLE_VALUES_FIELD_NUMBER: _ClassVar[int]
+    POSITIONS_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    type: ElementType
+    rows: int
+    columns: int
+    whole_columns: _containers.RepeatedScalarFieldContainer[int]
+    whole_values: bytes
+    positions: bytes
+    values: bytes
+    def __init__(self, name: _Optional[str] = ..., type: _Optional[_Union[ElementType, str]] = ..., rows: _Optional[int] = ..., columns: _Optional[int] = ..., whole_columns: _Optional[_Iterable[int]] = ..., whole_values: _Optional[bytes] = ..., positions: _Optional[bytes] = ..., values: _Optional[bytes] = ...) -> None: ...
+
+class SparsePatch(_message.Message):
+    __slots__ = ("name", "columns", "kept", "lengths", "indices", "values")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    KEPT_FIELD_NUMBER: _ClassVar[int]
+    LENGTHS_FIELD_NUMBER: _ClassVar[int]
+    INDICES_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    columns: int
+    kept: _containers.RepeatedScalarFieldContainer[int]
+    lengths: bytes
+    indices: bytes
+    values: bytes
+    def __init__(self, name: _Optional[str] = ..., columns: _Optional[int] = ..., kept: _Optional[_Iterable[int]] = ..., lengths: _Optional[bytes] = ..., indices: _Optional[bytes] = ..., values: _Optional[bytes] = ...) -> None: ...
+
+class Error(_message.Message):
+    __slots__ = ("code", "message")
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    code: ErrorCode
+    message: str
+    def __init__(self, code: _Optional[_Union[ErrorCode, str]] = ..., message: _Optional[str] = ...) -> None: ...
