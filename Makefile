@@ -22,7 +22,7 @@ override BRANCHWORK_CORPUS := $(abspath $(BRANCHWORK_CORPUS))
 export BRANCHWORK_CORPUS
 endif
 
-.PHONY: build python run test test-go test-python lint lint-go lint-python lint-proto proto bench cross clean
+.PHONY: build python run test test-go test-python matrix lint lint-go lint-python lint-proto proto bench cross clean
 
 build:
 	go build -trimpath -o bin/branchwork ./cmd/branchwork
@@ -47,6 +47,12 @@ test-go:
 
 test-python: python
 	$(VENV)/bin/pytest clients/python bench
+
+# Every model of the corpus under three seeds, with presolve and cuts on and off.
+MATRIX_WORK ?= 1000000000
+matrix:
+	$(if $(BRANCHWORK_CORPUS),,$(error set BRANCHWORK_CORPUS to the folder of models))
+	go test ./solver -count=1 -timeout=0 -run=CorrectnessMatrix -matrix -matrix.work=$(MATRIX_WORK)
 
 lint: lint-go lint-python lint-proto
 

@@ -88,6 +88,10 @@ func (p *problem) worthwhile(j int, lower, upper float64) (float64, float64) {
 		}
 		return lower, lower
 	}
+	// A share between 0 and 1 hides no big M. Shrinking it would only spoil the unit coefficients of its rows.
+	if oldLower == 0 && oldUpper == 1 {
+		return oldLower, oldUpper
+	}
 	if !largeStep(oldLower, lower, width) {
 		lower = oldLower
 	}

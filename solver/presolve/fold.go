@@ -12,7 +12,7 @@ import (
 )
 
 // maxFoldRow limits the second row, since its other literals take the place of a in every row.
-const maxFoldRow = 4
+const maxFoldRow = 8
 
 func fold(p *problem) {
 	var three [3]int
