@@ -1,4 +1,81 @@
 package solver
 
-// improve runs the heuristics that are due at a fractional LP solution.
-func (s *Solver) improve() phase { return separating }
+import (
+	"math"
+	"time"
+
+	"github.com/branchwork/branchwork/solver/branch"
+	"github.com/branchwork/branchwork/solver/heuristic"
+	"github.com/branchwork/branchwork/solver/model"
+)
+
+// openRoot looks for a first solution at the root's first LP, so that the cut rounds have a cutoff.
+func (s *Solver) openRoot() phase {
+	if s.heuristics.Open(s.host()) {
+		return relaxing
+	}
+	return separating
+}
+
+// improve runs the heuristics that are due at a node's last LP. The next phase notices what they have changed.
+func (s *Solver) improve() phase {
+	if host, depth := s.host(), s.node.Depth(); s.heuristics.Due(host, depth) {
+		s.heuristics.RunDue(host, depth)
+	}
+	return deciding
+}
+
+func (s *Solver) host() heuristic.Host {
+	return heuristic.Host{Domain: s.domain, LP: s.lp, Pool: &s.pool, Meter: s.meter, Search: services{s}}
+}
+
+// services is the solver as heuristics see it.
+type services struct{ *Solver }
+
+// Offer falls back on the original model's LP for a point that presolve has carried out of the tolerances.
+func (s services) Offer(x []float64) bool {
+	before := s.count.solutions
+	if feasible, _ := s.offer(x); !feasible && s.best.x == nil {
+		s.repair(x)
+	}
+	return s.count.solutions > before
+}
+
+func (s services) Pseudocost(col int, up bool) float64 {
+	if up {
+		return s.history.Pseudocost(int32(col), branch.Up)
+	}
+	return s.history.Pseudocost(int32(col), branch.Down)
+}
+
+// SubSolve runs a solver of its own, which never pauses. Its numerical trouble only means that it did not finish.
+func (s services) SubSolve(m *model.Model, effort int64) (x []float64, complete bool) {
+	sub := New(m, s.params.forSubSolve(effort), s.random.Uint64())
+	sub.nested, sub.best.value = true, s.best.value
+	monitor := &parentMonitor{parent: s.Solver}
+	_, err := sub.Run(monitor)
+	monitor.Poll(sub.Stats())
+	return sub.best.x, err == nil && (sub.status == Optimal || sub.status == Infeasible)
+}
+
+// forSubSolve trades the strength of a proof for speed in finding solutions.
+func (p Params) forSubSolve(effort int64) Params {
+	inf := math.Inf(1)
+	p.Limits = Limits{Seconds: inf, Work: effort, Nodes: -1, Megabytes: p.Limits.Megabytes}
+	p.Presolve, p.Heuristics, p.Restarts.Max = p.Presolve.Cheap(), p.Heuristics.Nested(), 0
+	return p
+}
+
+// parentMonitor passes the work of a sub-solve on to its parent, whose limits and monitor then apply.
+type parentMonitor struct {
+	parent  *Solver
+	charged int64
+}
+
+func (*parentMonitor) Now() time.Duration { return 0 }
+
+func (m *parentMonitor) Poll(stats Stats) (stop bool) {
+	m.parent.meter.Used += stats.Work - m.charged
+	m.charged = stats.Work
+	return m.parent.meter.Stopped()
+}

@@ -13,7 +13,7 @@ import (
 type incumbent struct {
 	// x has passed the checker, and is never written. It is nil if there is no solution.
 	x []float64
-	// value is as a minimisation, with the constant.
+	// value is as a minimisation, with the constant. A sub-solve starts with its parent's, and no x.
 	value float64
 }
 
@@ -112,6 +112,7 @@ func (s *Solver) adopt(x []float64) {
 		average[j] = old + (x[j]-old)*n/(2*n-1)
 	}
 	s.incumbent, s.averageIncumbent = x, average
+	s.pool.Add(x, s.best.value-s.problem.Offset)
 	s.lowerCutoff()
 }
 

@@ -78,7 +78,7 @@ func (s *Solver) solveRelaxation() phase {
 	if s.findFractional(); len(s.fractional) == 0 {
 		return s.acceptRelaxation()
 	}
-	return improving
+	return opening
 }
 
 // solveLP is one counted LP at the node. The first tells what the node's branching gained.

@@ -6,6 +6,7 @@ import (
 	"github.com/branchwork/branchwork/solver/branch"
 	"github.com/branchwork/branchwork/solver/cut"
 	"github.com/branchwork/branchwork/solver/domain"
+	"github.com/branchwork/branchwork/solver/heuristic"
 	"github.com/branchwork/branchwork/solver/param"
 	"github.com/branchwork/branchwork/solver/presolve"
 	"github.com/branchwork/branchwork/solver/tree"
@@ -13,13 +14,14 @@ import (
 
 // Params holds all settings. It is a plain value.
 type Params struct {
-	Limits    Limits
-	Presolve  presolve.Settings
-	Restarts  Restarts
-	Domain    domain.Settings
-	Cuts      cut.Settings
-	Branching branch.Settings
-	Selection tree.Settings
+	Limits     Limits
+	Presolve   presolve.Settings
+	Restarts   Restarts
+	Domain     domain.Settings
+	Cuts       cut.Settings
+	Heuristics heuristic.Settings
+	Branching  branch.Settings
+	Selection  tree.Settings
 	// ReducedCostFrequency is -1 for never, 0 for the root only, and k for every k-th depth.
 	ReducedCostFrequency int64
 }
@@ -41,6 +43,7 @@ func (p *Params) Table() *param.Table {
 	t.Int(&p.ReducedCostFrequency, "propagating/redcost/freq", 1, -1, math.MaxInt32,
 		"reduced-cost fixing at every so many depths; 0: at the root only, -1: never")
 	p.Cuts.Declare(t)
+	p.Heuristics.Declare(t)
 	p.Branching.Declare(t)
 	p.Selection.Declare(t)
 	return t

@@ -63,6 +63,7 @@ func (s *Solver) continueSearch(r *reduction) {
 	old, cols := s.search, r.presolved.Columns
 	s.retireSearch()
 	s.beginSearch(r, old.history.Restrict(cols))
+	s.heuristics.Inherit(old.heuristics)
 	if old.incumbent == nil {
 		return
 	}
@@ -75,5 +76,5 @@ func (s *Solver) continueSearch(r *reduction) {
 		return projected
 	}
 	s.incumbent, s.averageIncumbent = project(old.incumbent), project(old.averageIncumbent)
-	s.lowerCutoff()
+	s.pool.Add(s.incumbent, s.best.value-s.problem.Offset)
 }

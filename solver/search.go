@@ -7,6 +7,7 @@ import (
 	"github.com/branchwork/branchwork/solver/branch"
 	"github.com/branchwork/branchwork/solver/cut"
 	"github.com/branchwork/branchwork/solver/domain"
+	"github.com/branchwork/branchwork/solver/heuristic"
 	"github.com/branchwork/branchwork/solver/lp"
 	"github.com/branchwork/branchwork/solver/model"
 	"github.com/branchwork/branchwork/solver/redcost"
@@ -26,6 +27,9 @@ type search struct {
 	// rootCosts is nil until the root is branched, and was last applied with rootCutoff.
 	rootCosts  *redcost.Root
 	rootCutoff float64
+
+	heuristics *heuristic.Set
+	pool       heuristic.Pool
 
 	open     tree.Queue
 	path     tree.Path
@@ -76,6 +80,10 @@ func (s *Solver) beginSearch(r *reduction, history branch.History) {
 	if r.presolved.Tracked != nil {
 		s.domain.Track(r.presolved.Tracked)
 	}
+	s.heuristics = heuristic.New(r.problem, s.params.Heuristics, s.random.Uint64(), s.meter)
+	if !math.IsInf(s.best.value, 1) {
+		s.lowerCutoff()
+	}
 	s.count.nodeIDs++
 	s.node = tree.Node{ID: s.count.nodeIDs, Bound: math.Inf(-1), Estimate: math.Inf(-1)}
 	s.entered, s.basisOwner = s.domain.Mark(), s.node.ID
@@ -85,12 +93,15 @@ func (s *search) clone(meter *work.Meter) *search {
 	c := *s
 	c.lp, c.domain, c.history = s.lp.Clone(meter), s.domain.Clone(meter), s.history.Clone()
 	c.open, c.path, c.selector = s.open.Clone(), s.path.Clone(), s.selector.Clone()
+	c.heuristics = s.heuristics.Clone()
 	c.fractional, c.ages, c.scratch = slices.Clone(s.fractional), s.ages.clone(), scratch{}
 	c.cuts = s.cuts.Clone()
 	return &c
 }
 
-func (s *search) tallies() []work.Tally { return slices.Concat(s.domain.Tallies(), s.cuts.Tallies()) }
+func (s *search) tallies() []work.Tally {
+	return slices.Concat(s.domain.Tallies(), s.cuts.Tallies(), s.heuristics.Tallies())
+}
 
 func modelBytes(m *model.Model) int64 {
 	return int64(12*len(m.Rows.Index) + 64*(m.NumCols()+m.NumRows()))

@@ -14,7 +14,7 @@ type cutRound struct {
 // separate looks for cuts at a fractional LP solution, if the engine expects a round to pay.
 func (s *Solver) separate() phase {
 	if !s.params.Cuts.Enabled {
-		return deciding
+		return improving
 	}
 	if !s.lp.Solved() {
 		return relaxing
@@ -50,5 +50,5 @@ func (s *Solver) endSeparation() phase {
 	if s.cuts.Tidy(s.lp, false) {
 		return relaxing
 	}
-	return deciding
+	return improving
 }

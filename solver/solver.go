@@ -45,9 +45,10 @@ const (
 	presolving phase = iota
 	selecting
 	relaxing
-	improving
+	opening
 	separating
 	cutting
+	improving
 	deciding
 	branching
 	finished
@@ -123,12 +124,14 @@ func (s *Solver) advance() phase {
 		return s.selectNode()
 	case relaxing:
 		return s.solveRelaxation()
-	case improving:
-		return s.improve()
+	case opening:
+		return s.openRoot()
 	case separating:
 		return s.separate()
 	case cutting:
 		return s.applyCuts()
+	case improving:
+		return s.improve()
 	case deciding:
 		return s.prepareBranching()
 	case branching:

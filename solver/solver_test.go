@@ -81,7 +81,7 @@ func checkCase(t *testing.T, seed uint64, c testmodel.Case, params solver.Params
 
 // bare leaves the work to the tree, which presolve, cuts and heuristics would do on models this small.
 func bare() []any {
-	return []any{"presolving/maxrounds", 0, "separating/enabled", false, "limits/nodes", 100_000}
+	return []any{"presolving/maxrounds", 0, "separating/enabled", false, "heuristics/effort", 0, "limits/nodes", 100_000}
 }
 
 func TestRandomModelsMatchEnumeration(t *testing.T) {

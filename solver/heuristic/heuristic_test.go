@@ -71,6 +71,8 @@ func (r *root) SubSolve(m *model.Model, _ int64) ([]float64, bool) {
 	return nil, true
 }
 
+func (r *root) atNode(depth int) bool { return r.set.Due(r.Host, depth) && r.set.RunDue(r.Host, depth) }
+
 func (r *root) best() float64 {
 	if r.Pool.Best() == nil {
 		return math.Inf(1)
@@ -196,7 +198,7 @@ func TestScheduleOfACloneIsTheSame(t *testing.T) {
 	m := randomCover(100)
 	first, second := newRoot(m, 5, nil), newRoot(m, 5, nil)
 	for _, r := range []*root{first, second} {
-		if !r.set.AtNode(r.Host, 0) {
+		if !r.atNode(0) {
 			t.Fatal("no solution at the root")
 		}
 	}
@@ -204,7 +206,7 @@ func TestScheduleOfACloneIsTheSame(t *testing.T) {
 	for depth := range 10 {
 		for _, r := range []*root{first, second} {
 			r.Meter.Add(1e8)
-			r.set.AtNode(r.Host, depth)
+			r.atNode(depth)
 		}
 	}
 	if !slices.Equal(first.set.Tallies(), second.set.Tallies()) || !slices.Equal(first.Pool.Best(), second.Pool.Best()) {
@@ -220,7 +222,7 @@ func TestFrequencyRestrictsTheSchedule(t *testing.T) {
 	r.set.settings.Frequency[0], r.set.settings.Frequency[1] = 0, 3
 	for depth := range 7 {
 		r.Meter.Add(1e8)
-		r.set.AtNode(r.Host, depth)
+		r.atNode(depth)
 	}
 	for k, tally := range r.set.Tallies() {
 		if want := map[int]int64{0: 1, 1: 3}[k]; tally.Calls != want {

@@ -8,7 +8,8 @@ import (
 // poolSize is the number of solutions kept.
 const poolSize = 10
 
-// Solution is a feasible point and its value Cost·X. X is never written.
+// Solution is a point and its value, without the constant. X is never written. It may only approximate the solution, if
+// that was found before a restart, so heuristics take it as a guide and have what they make of it checked.
 type Solution struct {
 	X         []float64
 	Objective float64

@@ -22,8 +22,9 @@ type kind uint8
 const (
 	quick     kind = iota // a pass over the LP solution
 	polishing             // once for each incumbent
-	opening               // only while there is no solution
-	walking               // local search without the LP
+	jumping               // local search for a first solution
+	walking               // local search for a better one, on pure integer models
+	pumping               // LPs for a first solution
 	dives
 	subSolving
 )
@@ -46,7 +47,7 @@ func catalogue() [numHeuristics]heuristic {
 		{"shifting", "rounding with repair by shifts", quick, 0, 0.2, (*run).shifting},
 		{"oneopt", "one-opt", polishing, 1, 0, (*run).oneOpt},
 		{"flipsearch", "weighted flip search", walking, 0, 2, (*run).flipSearch},
-		{"feasjump", "feasibility jump", opening, 0, 1, (*run).feasibilityJump},
+		{"feasjump", "feasibility jump", jumping, 0, 1, (*run).feasibilityJump},
 		{"fracdiving", "fractional diving", dives, 0, 1, diving(fractionalRule)},
 		{"veclendiving", "vector-length diving", dives, 0, 1, diving(vectorLengthRule)},
 		{"rens", "RENS", subSolving, 0, 2, (*run).rens},
@@ -54,7 +55,7 @@ func catalogue() [numHeuristics]heuristic {
 		{"pscostdiving", "pseudocost diving", dives, 0, 1, diving(pseudocostRule)},
 		{"guideddiving", "guided diving", dives, 1, 1, diving(guidedRule)},
 		{"coefdiving", "coefficient diving", dives, 0, 0.5, diving(coefficientRule)},
-		{"feaspump", "the feasibility pump", opening, 0, 1, (*run).feasibilityPump},
+		{"feaspump", "the feasibility pump", pumping, 0, 1, (*run).feasibilityPump},
 		{"mutation", "mutation", subSolving, 1, 1, (*run).mutation},
 		{"crossover", "crossover", subSolving, 2, 1, (*run).crossover},
 		{"localbranching", "local branching", subSolving, 1, 0.3, (*run).localBranching},
@@ -76,6 +77,19 @@ type Settings struct {
 	Effort float64
 	// Frequency is by heuristic, in the order of Names.
 	Frequency [numHeuristics]int64
+
+	nested bool
+}
+
+// Nested returns the settings for a sub-solve, which starts none of its own and spends little at its root.
+func (s Settings) Nested() Settings {
+	for k, h := range catalogue() {
+		if h.kind == subSolving || h.kind == walking {
+			s.Frequency[k] = -1
+		}
+	}
+	s.nested = true
+	return s
 }
 
 // Declare lists the settings.
@@ -124,9 +138,15 @@ func New(m *model.Model, settings Settings, seed uint64, meter *work.Meter) *Set
 	for k, h := range heuristics {
 		s.tallies[k].Name = "heuristics/" + h.name
 	}
-	s.born = meter.Used
+	s.born, s.schedule.cutoff = meter.Used, math.Inf(1)
 	meter.Add(10*m.NumCols() + 8*len(m.Rows.Index))
 	return s
+}
+
+// Inherit takes over the account and the record of success from the set that served before a restart.
+func (s *Set) Inherit(earlier *Set) {
+	s.schedule = earlier.schedule
+	s.schedule.cutoff = math.Inf(1)
 }
 
 // Clone returns an independent copy.
