@@ -73,14 +73,14 @@ func TestSolveWarnsOnStandardError(t *testing.T) {
 }
 
 func TestStoppedSolvesKeepTheStart(t *testing.T) {
-	path := strings.TrimSpace(succeed(t, "generate", "indset", "--out", t.TempDir()))
+	path := strings.TrimSpace(succeed(t, "generate", "indset", "--out", t.TempDir(), "--set", "n_nodes=2000"))
 	start := tempFile(t, "start.sol", "n_3 1\n")
 	interrupted, interrupt := context.WithCancel(t.Context())
 	interrupt()
 	for status, got := range map[string]outcome{
 		"interrupted": invoke(interrupted, "solve", path, "--json", "--start", start),
 		"time_limit":  invoke(t.Context(), "solve", path, "--json", "--start", start, "--time-limit", "0"),
-		"node_limit":  invoke(t.Context(), "solve", path, "--json", "--start", start, "--set", "limits/nodes=1"),
+		"work_limit":  invoke(t.Context(), "solve", path, "--json", "--start", start, "--set", "limits/work=1000"),
 	} {
 		fields := decode(t, got.stdout)
 		if objective, _ := fields["objective"].(float64); got.err != nil || fields["status"] != status || objective < 1 {
@@ -90,8 +90,10 @@ func TestStoppedSolvesKeepTheStart(t *testing.T) {
 }
 
 func TestSeedDeterminesTheWork(t *testing.T) {
-	path := strings.TrimSpace(succeed(t, "generate", "cauctions", "--out", t.TempDir(), "--set", "n_items=50", "--set", "n_bids=200"))
-	work := func(seed string) any { return decode(t, succeed(t, "solve", path, "--json", "--seed", seed))["work"] }
+	path := strings.TrimSpace(succeed(t, "generate", "cauctions", "--out", t.TempDir()))
+	work := func(seed string) any {
+		return decode(t, succeed(t, "solve", path, "--json", "--seed", seed, "--set", "limits/nodes=20"))["work"]
+	}
 	if first := work("1"); first != work("1") || first == work("2") {
 		t.Error("equal seeds must agree and unequal ones differ")
 	}
