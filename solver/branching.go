@@ -42,7 +42,8 @@ func (s *Solver) Branch(col int) error {
 	case s.domain.Lower()[col] == s.domain.Upper()[col]:
 		return fmt.Errorf("%w: column %d is fixed at this node", ErrIllegalAction, col)
 	}
-	s.chosen, s.pending = int32(col), Finished
+	s.chosen = int32(col)
+	s.answered()
 	return nil
 }
 
@@ -54,6 +55,14 @@ func (s *Solver) prepareBranching() phase {
 	if s.restartDue() {
 		return s.restart()
 	}
+	if !s.configured && s.pause&Configuring != 0 {
+		s.configured, s.pending = true, Configuring
+		return configuring
+	}
+	return s.askForColumn()
+}
+
+func (s *Solver) askForColumn() phase {
 	s.chosen, s.pending = -1, s.pause&Branching
 	return branching
 }
@@ -72,10 +81,8 @@ func (s *Solver) branch() phase {
 		return s.split(s.chosen, s.lp.X()[s.chosen], s.history.Gains(s.chosen, s.lp.X()[s.chosen]))
 	}
 	iterations, used := s.lp.Iterations(), s.meter.Used
-	choice := s.chooser.Choose(&branch.Node{
-		LP: s.lp, Candidates: s.fractional, Cutoff: s.domain.Cutoff(), History: &s.history, Random: &s.random, Meter: s.meter,
-		NodeIterations: s.count.nodeIterations, StrongIterations: s.count.strongIterations,
-	}, s.params.Branching)
+	s.question = s.branchingNode()
+	choice := s.chooser.Choose(&s.question, s.params.Branching)
 	s.count.strongIterations += s.lp.Iterations() - iterations
 	s.count.branching.Record(s.meter.Used-used, len(choice.Tightenings))
 	if len(choice.Tightenings) == 0 {
@@ -85,6 +92,13 @@ func (s *Solver) branch() phase {
 		s.tighten(c)
 	}
 	return relaxing
+}
+
+func (s *Solver) branchingNode() branch.Node {
+	return branch.Node{
+		LP: s.lp, Candidates: s.fractional, Cutoff: s.domain.Cutoff(), History: &s.history, Random: &s.random, Meter: s.meter,
+		NodeIterations: s.count.nodeIterations, StrongIterations: s.count.strongIterations,
+	}
 }
 
 // branchBlindly splits a node whose LP gave nothing to go by, on the column that is least whole.
@@ -133,9 +147,13 @@ func (s *Solver) split(col int32, value float64, gains [2]float64) phase {
 	if s.node.Parent != nil {
 		s.changes = s.domain.AppendChanges(s.changes[:0], s.entered, false)
 		tightenings = slices.Clone(s.changes)
-	} else if s.params.ReducedCostFrequency >= 0 && s.lp.Solved() {
-		s.rootCosts, s.rootCutoff = redcost.NewRoot(s.lp, s.integers), s.domain.Cutoff()
+	} else {
+		s.root = Relaxation{slices.Clone(s.lp.X()), s.lp.Objective()}
+		if s.params.ReducedCostFrequency >= 0 && s.lp.Solved() {
+			s.rootCosts, s.rootCutoff = redcost.NewRoot(s.lp, s.integers), s.domain.Cutoff()
+		}
 	}
+	s.close(tree.Branched)
 	split, common := s.node.Split(tightenings, s.lp.Objective(), value, s.lp.Basis())
 	s.path.Extend(split, s.domain)
 
@@ -155,9 +173,9 @@ func (s *Solver) split(col int32, value float64, gains [2]float64) phase {
 		if !isWhole(value) {
 			child.Estimate += gains[direction(&child)]
 		}
-		s.selector.Opened(s.open.Push(&child), &child)
+		s.open.Push(&child)
+		s.record(&child, tree.Open)
 	}
 	s.meter.Add(600 + 8*len(s.fractional))
-	s.nodeDone = true
 	return selecting
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/branchwork/branchwork/solver/lp"
 	"github.com/branchwork/branchwork/solver/model"
+	"github.com/branchwork/branchwork/solver/tree"
 )
 
 // incumbent is the best solution of the original model.
@@ -27,11 +28,10 @@ func (s *Solver) AddSolution(x []float64) error {
 		return fmt.Errorf("the start solution is refused: %w", err)
 	}
 	if s.phase != finished && s.keep(slices.Clone(x)) && s.search != nil {
-		reduced := make([]float64, len(s.originalColumns))
-		for k, j := range s.originalColumns {
-			reduced[k] = x[j]
+		if reduced := s.forward(x); reduced != nil {
+			s.adopt(reduced)
 		}
-		s.adopt(reduced)
+		s.lowerCutoff()
 	}
 	return nil
 }
@@ -44,6 +44,7 @@ func (s *Solver) keep(x []float64) bool {
 	}
 	s.best = incumbent{x, value}
 	s.count.solutions++
+	s.recordBounds()
 	return true
 }
 
@@ -118,15 +119,10 @@ func (s *Solver) adopt(x []float64) {
 
 // lowerCutoff restricts the search to what beats the best solution.
 func (s *Solver) lowerCutoff() {
-	cutoff := s.objective.cutoff(s.best.value - s.problem.Offset)
-	if s.seekingAnyPoint {
+	cutoff := s.objective.cutoff(min(s.best.value, s.objectiveLimit()) - s.problem.Offset)
+	if s.seekingAnyPoint && s.best.x != nil {
 		cutoff = -1
 	}
 	s.domain.SetCutoff(cutoff)
-	for slot, n := range s.open.All() {
-		if n.Bound >= cutoff {
-			s.open.Take(slot)
-		}
-	}
-	s.meter.Add(5 * s.open.Len())
+	s.pruneOpen(func(n *tree.Node) bool { return n.Bound >= cutoff })
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/branchwork/branchwork/solver/model"
 	"github.com/branchwork/branchwork/solver/param"
 )
 
@@ -23,6 +24,8 @@ type Limits struct {
 	Work, Nodes int64
 	Gap         float64
 	Megabytes   float64
+	// Objective is in the model's own sense, and sets no limit if its magnitude is model.Infinity or more.
+	Objective float64
 }
 
 func (l *Limits) declare(t *param.Table) {
@@ -31,6 +34,8 @@ func (l *Limits) declare(t *param.Table) {
 	t.Int(&l.Work, "limits/work", -1, -1, math.MaxInt64, "work units, each about a nanosecond; -1: no limit")
 	t.Int(&l.Nodes, "limits/nodes", -1, -1, math.MaxInt64, "nodes, across restarts; -1: no limit")
 	t.Float(&l.Gap, "limits/gap", 0, 0, inf, "relative gap, |primal − dual| over the smaller of their magnitudes")
+	t.Float(&l.Objective, "limits/objective", model.Infinity, -inf, inf,
+		"search only for solutions better than this value, in the model's own sense; ±1e20: no limit")
 	t.Float(&l.Megabytes, "limits/memory", 8796093022207, 0, inf, "megabytes that the solver's data may take")
 }
 
@@ -86,12 +91,19 @@ func (s *Solver) limitReached() bool {
 	return s.status != Unsolved
 }
 
-// admitNode counts a node, unless the node limit forbids it.
-func (s *Solver) admitNode() bool {
+// admitsNode checks the node limit ahead of another node.
+func (s *Solver) admitsNode() bool {
 	if limit := s.params.Limits.Nodes; limit >= 0 && s.count.nodes >= limit {
 		s.status = NodeLimit
 		return false
 	}
-	s.count.nodes++
 	return true
+}
+
+// objectiveLimit is the limit as a minimisation, or +Inf. It cannot matter to an unbounded model.
+func (s *Solver) objectiveLimit() float64 {
+	if limit := s.params.Limits.Objective; math.Abs(limit) < model.Infinity && !s.seekingAnyPoint {
+		return s.original.Sense.Sign() * limit
+	}
+	return math.Inf(1)
 }

@@ -11,39 +11,6 @@ import (
 	"github.com/branchwork/branchwork/solver/tree"
 )
 
-// selectNode moves to the next open node.
-func (s *Solver) selectNode() phase {
-	if s.open.Len() == 0 || s.domain.Exhausted() {
-		return s.conclude()
-	}
-	if !s.admitNode() {
-		return finished
-	}
-	next := s.open.Take(s.selector.Choose(&s.open, s.params.Selection, &s.node, s.domain.Cutoff()))
-	s.selector.Taken(&s.open, s.params.Selection, &s.node, next)
-	s.node, s.nodeDone, s.rounds = *next, false, 0
-	s.meter.Add(300)
-
-	s.fixByRootCosts()
-	if !s.path.Enter(next.Parent, s.domain) {
-		s.nodeDone = true
-		return selecting
-	}
-	before := s.domain.Mark()
-	if !next.Branching.Decide(s.domain) {
-		s.nodeDone = true
-		return selecting
-	}
-	if next.Parent.ID != s.basisOwner {
-		s.lp.SetBasis(next.Basis)
-	}
-	s.entered, s.basisOwner = s.domain.Mark(), next.ID
-	s.domain.Propagate()
-	s.changes = s.domain.AppendChanges(s.changes[:0], before, true)
-	s.history.AddInferences(next.Branching.Col, direction(next), len(s.changes))
-	return relaxing
-}
-
 // direction is the side of its parent on which a node lies.
 func direction(n *tree.Node) branch.Direction {
 	if math.IsInf(n.Branching.Upper, 1) {
@@ -55,7 +22,7 @@ func direction(n *tree.Node) branch.Direction {
 // solveRelaxation propagates and solves the node's LP, and closes the node if that settles it.
 func (s *Solver) solveRelaxation() phase {
 	if !s.domain.Propagate() {
-		return s.prune()
+		return s.prune(tree.Infeasible)
 	}
 	s.domain.Sync(s.lp.SetBounds)
 	status := s.solveLP()
@@ -64,7 +31,11 @@ func (s *Solver) solveRelaxation() phase {
 	case lp.Stopped:
 		return finished
 	case lp.Infeasible, lp.Cutoff:
-		next := s.prune()
+		how := tree.Infeasible
+		if status == lp.Cutoff {
+			how, s.node.Bound = tree.CutOff, max(s.node.Bound, s.lp.Objective())
+		}
+		next := s.prune(how)
 		s.domain.LearnFromLP(s.lp.Row, s.lp.Duals(), status == lp.Cutoff)
 		return next
 	case lp.Optimal:
@@ -124,15 +95,14 @@ func (s *Solver) findFractional() {
 }
 
 // prune closes a node that holds no solution within the cutoff.
-func (s *Solver) prune() phase {
+func (s *Solver) prune(how tree.State) phase {
 	if s.domain.TrackedInside() {
 		return s.fail(fmt.Errorf("%w by pruning node %d", ErrExcluded, s.node.ID))
 	}
 	if s.rounds == 0 && s.node.Parent != nil {
 		s.history.AddOutcome(s.node.Branching.Col, direction(&s.node), true)
 	}
-	s.nodeDone = true
-	return selecting
+	return s.close(how)
 }
 
 // acceptRelaxation deals with an LP solution that is whole within the tolerance. That settles the node only if the
@@ -149,8 +119,7 @@ func (s *Solver) acceptRelaxation() phase {
 			return s.branchBlindly()
 		}
 	}
-	s.nodeDone = true
-	return selecting
+	return s.close(tree.Feasible)
 }
 
 // fixByReducedCosts tightens the node's bounds, and reports whether the LP solution is still the node's.

@@ -49,6 +49,9 @@ func (o objective) slack(value float64) float64 {
 
 // cutoff is the largest value that still counts as better than a solution's.
 func (o objective) cutoff(value float64) float64 {
+	if math.IsInf(value, 1) {
+		return value
+	}
 	cutoff := value - 1e-7 - 1e-9*math.Abs(value)
 	if o.step > 0 {
 		return min(cutoff, o.roundUp(value)-o.step+o.slack(value))

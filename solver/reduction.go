@@ -6,6 +6,7 @@ import (
 	"github.com/branchwork/branchwork/solver/branch"
 	"github.com/branchwork/branchwork/solver/model"
 	"github.com/branchwork/branchwork/solver/presolve"
+	"github.com/branchwork/branchwork/solver/tree"
 )
 
 // reduction is a presolved problem and its way back to the original model. It is immutable.
@@ -36,6 +37,19 @@ func newReduction(presolved *presolve.Result, earlier *reduction) *reduction {
 func (r *reduction) postsolve(x []float64) []float64 {
 	for ; r != nil; r = r.earlier {
 		x = r.presolved.Postsolve(x)
+	}
+	return x
+}
+
+// forward maps a solution of the original model to one of the problem, or to nil if a restart has dropped it.
+func (r *reduction) forward(x []float64) []float64 {
+	if r.earlier != nil {
+		if x = r.earlier.forward(x); x == nil {
+			return nil
+		}
+	}
+	if x = r.presolved.Forward(x); r.earlier != nil && r.problem.Check(x) != nil {
+		return nil
 	}
 	return x
 }
@@ -76,9 +90,14 @@ func (s *Solver) reduce(m *model.Model, tracked []float64) phase {
 		s.continueSearch(newReduction(presolved, s.reduction))
 	}
 	// A problem that presolve has emptied takes no node.
-	if s.problem.NumCols() > 0 && !s.admitNode() {
-		return finished
+	if s.problem.NumCols() > 0 {
+		if !s.admitsNode() {
+			return finished
+		}
+		s.count.nodes++
 	}
+	s.lowerCutoff()
+	s.record(&s.node, tree.Visited)
 	return relaxing
 }
 
@@ -89,6 +108,7 @@ func (s *Solver) seekAnyPoint() phase {
 		return s.fail(ErrNumerics)
 	}
 	if s.search != nil {
+		s.close(tree.Restarted)
 		s.retireSearch()
 	}
 	s.search, s.seekingAnyPoint, s.tracked = nil, true, nil

@@ -7,6 +7,7 @@ import (
 	"github.com/branchwork/branchwork/solver/lp"
 	"github.com/branchwork/branchwork/solver/model"
 	"github.com/branchwork/branchwork/solver/param"
+	"github.com/branchwork/branchwork/solver/tree"
 )
 
 // Restarts are the parameters for presolving again, once the root has fixed many columns.
@@ -55,6 +56,7 @@ func (s *Solver) restart() phase {
 	if s.domain.TrackedInside() {
 		tracked = s.presolved.Tracked
 	}
+	s.record(&s.node, tree.Restarted)
 	return s.reduce(&m, tracked)
 }
 

@@ -27,6 +27,7 @@ type search struct {
 	// rootCosts is nil until the root is branched, and was last applied with rootCutoff.
 	rootCosts  *redcost.Root
 	rootCutoff float64
+	root       Relaxation
 
 	heuristics *heuristic.Set
 	pool       heuristic.Pool
@@ -58,11 +59,14 @@ type focus struct {
 	fractional []int32
 	// chosen is the column that the agent named, or -1.
 	chosen int32
+	// next is the node that the agent named, or nil.
+	next *tree.Node
 }
 
 // scratch is not cloned.
 type scratch struct {
 	chooser    branch.Chooser
+	question   branch.Node
 	changes    []domain.Change
 	candidates []int32
 	point      []float64
@@ -87,13 +91,13 @@ func (s *Solver) beginSearch(r *reduction, history branch.History) {
 	s.count.nodeIDs++
 	s.node = tree.Node{ID: s.count.nodeIDs, Bound: math.Inf(-1), Estimate: math.Inf(-1)}
 	s.entered, s.basisOwner = s.domain.Mark(), s.node.ID
+	s.record(&s.node, tree.Open)
 }
 
 func (s *search) clone(meter *work.Meter) *search {
 	c := *s
 	c.lp, c.domain, c.history = s.lp.Clone(meter), s.domain.Clone(meter), s.history.Clone()
-	c.open, c.path, c.selector = s.open.Clone(), s.path.Clone(), s.selector.Clone()
-	c.heuristics = s.heuristics.Clone()
+	c.open, c.path, c.heuristics = s.open.Clone(), s.path.Clone(), s.heuristics.Clone()
 	c.fractional, c.ages, c.scratch = slices.Clone(s.fractional), s.ages.clone(), scratch{}
 	c.cuts = s.cuts.Clone()
 	return &c

@@ -35,7 +35,11 @@ const (
 	// Finished means that no decision is left.
 	Finished Decision = 0
 	// Branching asks for a column to branch on, at a node whose LP solution is fractional.
-	Branching Decision = 1
+	Branching Decision = 1 << (iota - 1)
+	// NodeSelection asks which open node to solve next.
+	NodeSelection
+	// Configuring offers to change the parameters, once, when the root is solved and about to be branched.
+	Configuring
 )
 
 // phase is the next piece of work. Each returns the one to follow it.
@@ -44,12 +48,14 @@ type phase uint8
 const (
 	presolving phase = iota
 	selecting
+	entering
 	relaxing
 	opening
 	separating
 	cutting
 	improving
 	deciding
+	configuring
 	branching
 	finished
 )
@@ -68,9 +74,12 @@ type Solver struct {
 
 	// search is nil until presolve has left something to search, and is replaced by a restart.
 	*search
-	best  incumbent
-	count counters
-	clock clock
+	best      incumbent
+	count     counters
+	clock     clock
+	chronicle chronicle
+	// configured says that the Configuring decision is past.
+	configured bool
 	// seekingAnyPoint is set once the model is known to be unbounded if it is feasible. The objective is then zero.
 	seekingAnyPoint bool
 	// provedBound is the dual bound from before the latest restart, as a minimisation with the constant.
@@ -91,7 +100,7 @@ func New(m *model.Model, params Params, seed uint64) *Solver {
 	return s
 }
 
-// PauseAt names the kinds of decision that Run returns. The solver takes all others itself.
+// PauseAt names the kinds of decision that Run returns from now on. The solver takes all others itself.
 func (s *Solver) PauseAt(kinds Decision) { s.pause = kinds }
 
 // Run advances to the next decision, or to the end. While a decision is unanswered it returns that one again. The
@@ -104,6 +113,7 @@ func (s *Solver) Run(monitor Monitor) (Decision, error) {
 	s.meter.Attach(s.poll)
 	for s.phase != finished && s.pending == Finished {
 		s.phase = s.advance()
+		s.recordBounds()
 		if s.tracked != nil {
 			s.checkTracked()
 		}
@@ -121,7 +131,9 @@ func (s *Solver) advance() phase {
 	case presolving:
 		return s.start()
 	case selecting:
-		return s.selectNode()
+		return s.prepareSelection()
+	case entering:
+		return s.enter()
 	case relaxing:
 		return s.solveRelaxation()
 	case opening:
@@ -134,6 +146,8 @@ func (s *Solver) advance() phase {
 		return s.improve()
 	case deciding:
 		return s.prepareBranching()
+	case configuring:
+		return s.askForColumn()
 	case branching:
 		return s.branch()
 	default:
@@ -142,7 +156,27 @@ func (s *Solver) advance() phase {
 }
 
 // Default lets the built-in rule answer the pending decision, with all its side effects.
-func (s *Solver) Default() { s.pending = Finished }
+func (s *Solver) Default() {
+	if s.pending != Finished {
+		s.answered()
+	}
+}
+
+func (s *Solver) answered() {
+	s.pending = Finished
+	s.count.answers++
+}
+
+// Params is the current parameters.
+func (s *Solver) Params() Params { return s.params }
+
+// SetParams changes the parameters for the rest of the solve. It does not answer a decision.
+func (s *Solver) SetParams(params Params) {
+	if s.params = params; s.search != nil {
+		s.domain.SetSettings(params.Domain)
+		s.lowerCutoff()
+	}
+}
 
 // fail ends the solve with an error.
 func (s *Solver) fail(err error) phase {
@@ -156,6 +190,8 @@ func (s *Solver) fail(err error) phase {
 // conclude ends a solve that has nothing left to search.
 func (s *Solver) conclude() phase {
 	switch {
+	case s.best.value >= s.objectiveLimit() && !math.IsInf(s.objectiveLimit(), 1):
+		s.status = ObjectiveLimit
 	case s.best.x == nil:
 		s.status = Infeasible
 	case s.seekingAnyPoint:
@@ -169,7 +205,7 @@ func (s *Solver) conclude() phase {
 // Clone returns an independent solver that continues exactly as s would.
 func (s *Solver) Clone() *Solver {
 	c, meter := *s, *s.meter
-	c.meter, c.pastTallies = &meter, slices.Clone(s.pastTallies)
+	c.meter, c.pastTallies, c.chronicle = &meter, slices.Clone(s.pastTallies), s.chronicle.clone()
 	if s.search != nil {
 		c.search = s.search.clone(c.meter)
 	}

@@ -17,7 +17,9 @@ type Stats struct {
 	Gap float64
 
 	Nodes, OpenNodes int64
-	Depth            int
+	// FairNodes adds two nodes for each bound that the branching rule proved in place of a branching.
+	FairNodes int64
+	Depth     int
 	// LPIterations leaves out StrongIterations, those of strong branching.
 	LPIterations, StrongIterations int64
 	// LPs counts node LPs, and Solutions improving solutions.
@@ -36,22 +38,22 @@ type counters struct {
 	pastIterations, nodeIterations, strongIterations int64
 	// nodeIDs is the number of nodes created.
 	nodeIDs int64
+	// answers is the number of decisions answered from outside.
+	answers int64
 
 	relaxation, branching, reducedCost work.Tally
 }
 
 // Stats reports the progress so far.
 func (s *Solver) Stats() Stats {
-	primal, dual, sign := s.best.value, s.dualBound(), s.original.Sense.Sign()
-	if s.status == Unbounded {
-		primal = math.Inf(-1)
-	}
+	primal, dual := s.bounds()
 	c := &s.count
 	stats := Stats{
-		Status: s.status, PrimalBound: sign*primal + 0, DualBound: sign*dual + 0, Gap: gap(primal, dual),
-		Nodes: c.nodes, LPIterations: c.pastIterations - c.strongIterations, StrongIterations: c.strongIterations,
+		Status: s.status, PrimalBound: primal, DualBound: dual, Gap: gap(primal, dual),
+		Nodes: c.nodes, FairNodes: c.nodes + 2*c.branching.Gain,
+		LPIterations: c.pastIterations - c.strongIterations, StrongIterations: c.strongIterations,
 		LPs: c.lps, Solutions: c.solutions, Restarts: c.restarts,
-		Work: s.meter.Used, Time: s.clock.elapsed(), Memory: modelBytes(s.original),
+		Work: s.meter.Used, Time: s.clock.elapsed(), Memory: modelBytes(s.original) + s.chronicle.memory(),
 	}
 	if s.search != nil {
 		stats.LPIterations += s.lp.Iterations()
@@ -59,6 +61,15 @@ func (s *Solver) Stats() Stats {
 		stats.Memory += s.memory()
 	}
 	return stats
+}
+
+// bounds returns both bounds in the model's own sense.
+func (s *Solver) bounds() (primal, dual float64) {
+	primal, sign := s.best.value, s.original.Sense.Sign()
+	if s.status == Unbounded {
+		primal = math.Inf(-1)
+	}
+	return sign*primal + 0, sign*s.dualBound() + 0
 }
 
 func gap(primal, dual float64) float64 {
@@ -76,6 +87,8 @@ func (s *Solver) dualBound() float64 {
 	switch {
 	case s.status == Optimal || s.status == Infeasible:
 		return s.best.value
+	case s.status == ObjectiveLimit:
+		return s.objectiveLimit()
 	case s.seekingAnyPoint:
 		return math.Inf(-1)
 	case s.search == nil:
@@ -85,7 +98,7 @@ func (s *Solver) dualBound() float64 {
 	if !s.nodeDone {
 		bound = min(bound, s.node.Bound)
 	}
-	return min(max(s.objective.roundUp(bound)+s.problem.Offset, s.provedBound), s.best.value)
+	return min(max(s.objective.roundUp(bound)+s.problem.Offset, s.provedBound), s.best.value, s.objectiveLimit())
 }
 
 // Tallies is the closing statistics: a row for each technique.

@@ -14,6 +14,8 @@ const (
 	NodeLimit
 	GapLimit
 	MemoryLimit
+	// ObjectiveLimit means that no solution is better than limits/objective.
+	ObjectiveLimit
 	Interrupted
 )
 
@@ -21,7 +23,7 @@ const (
 func (s Status) String() string {
 	return [...]string{
 		"unsolved", "optimal", "infeasible", "unbounded",
-		"time_limit", "work_limit", "node_limit", "gap_limit", "memory_limit", "interrupted",
+		"time_limit", "work_limit", "node_limit", "gap_limit", "memory_limit", "objective_limit", "interrupted",
 	}[s]
 }
 

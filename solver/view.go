@@ -1,15 +1,16 @@
 package solver
 
 import (
-	"math"
-
 	"github.com/branchwork/branchwork/solver/branch"
+	"github.com/branchwork/branchwork/solver/clique"
 	"github.com/branchwork/branchwork/solver/lp"
 	"github.com/branchwork/branchwork/solver/model"
+	"github.com/branchwork/branchwork/solver/tree"
 )
 
 // View is a read-only look at a solver that waits for a decision. Columns are those of Problem. Slices alias the
-// solver, must not be written, and hold until its next Run.
+// solver, must not be written, and hold until its next Run. At a NodeSelection decision the LP and the local
+// bounds are as the last node left them, and may be infeasible.
 type View struct{ s *Solver }
 
 // View looks at the pending decision.
@@ -83,44 +84,29 @@ func (v View) Incumbent() []float64 { return v.s.incumbent }
 // AverageIncumbent is a mean of the solutions found that favours the latest, or nil. It is not clipped to the bounds.
 func (v View) AverageIncumbent() []float64 { return v.s.averageIncumbent }
 
-// PseudocostScores sets scores[k] to the product of the gains that pseudocosts predict for cols[k].
-func (v View) PseudocostScores(cols []int32, scores []float64) {
-	for k, j := range cols {
-		value := v.X()[j]
-		if isWhole(value) {
-			value = math.Round(value)
-		}
-		scores[k] = branch.Product(v.s.history.Gains(j, value))
-	}
-}
+// History is what branching has brought so far.
+func (v View) History() *branch.History { return &v.s.history }
 
-// StrongBranchingScores sets scores[k] to the product of the exact gains in the children of cols[k]. It works on a copy
-// of the LP, and fails only with ErrInterrupted.
-func (v View) StrongBranchingScores(cols []int32, scores []float64, monitor Monitor) error {
-	p, cutoff := v.s.lookAhead(monitor), v.s.gainCeiling()
-	for k, j := range cols {
-		if scores[k] = branch.StrongScore(p, j, cutoff); v.s.lookoutMeter.Stopped() {
-			return ErrInterrupted
-		}
-	}
-	return nil
-}
+// Cliques is the problem's clique table.
+func (v View) Cliques() *clique.Table { return v.s.presolved.Cliques }
 
-// lookAhead returns a copy of the LP whose work is not counted.
-func (s *Solver) lookAhead(monitor Monitor) *lp.LP {
-	s.lp.CloneInto(&s.lookout, &s.lookoutMeter)
-	s.lookoutMeter.Attach(func() bool { return monitor != nil && monitor.Poll(s.Stats()) })
-	return &s.lookout
-}
+// Cutoff is the largest objective value still wanted, without the problem's constant.
+func (v View) Cutoff() float64 { return v.s.domain.Cutoff() }
 
-// gainCeiling is the value that an infeasible child counts as: the cutoff or, before there is one, just more than the
-// worst objective that the global bounds allow.
-func (s *Solver) gainCeiling() float64 {
-	worst := 0.0
-	for j, c := range s.problem.Cost {
-		if c != 0 {
-			worst += max(c*s.domain.GlobalLower()[j], c*s.domain.GlobalUpper()[j])
-		}
-	}
-	return min(s.domain.Cutoff(), worst+model.FeasibilityTol*max(1, math.Abs(worst)))
+// Node is the node being solved or, at a NodeSelection decision, the last one.
+func (v View) Node() *tree.Node { return &v.s.node }
+
+// OpenNodes is the nodes that wait.
+func (v View) OpenNodes() *tree.Queue { return &v.s.open }
+
+// Plunging tells how the search has moved through the tree.
+func (v View) Plunging() tree.Selector { return v.s.selector }
+
+// Root is the root's last LP, or has a nil X before the root is branched.
+func (v View) Root() Relaxation { return v.s.root }
+
+// Relaxation is an LP's solution, and its value without the problem's constant.
+type Relaxation struct {
+	X         []float64
+	Objective float64
 }

@@ -69,6 +69,8 @@ type Node struct {
 	History    *History
 	Random     *rand.PCG
 	Meter      *work.Meter
+	// Scores, unless it is nil, receives the rule's score for each candidate.
+	Scores []float64
 	// NodeIterations and StrongIterations are the search's totals.
 	NodeIterations, StrongIterations int64
 }
@@ -79,7 +81,7 @@ type Choice struct {
 	// Gains estimates the rise of the LP value in the two children.
 	Gains [2]float64
 	// Tightenings lists the bounds that strong branching proved. If there are any the node must be solved again instead
-	// of branched. They may contradict each other.
+	// of branched, and Col is the column concerned.
 	Tightenings []domain.Change
 }
 
@@ -100,21 +102,30 @@ func (c *Chooser) Choose(n *Node, settings Settings) Choice {
 	case Pseudocost:
 		return n.best(func(col int32) float64 { return n.History.score(col, n.gains(col)) })
 	case MostFractional:
-		return n.best(func(col int32) float64 { return -math.Abs(Distances(n.LP.X()[col])[Down] - 0.5) })
+		return n.best(func(col int32) float64 { return 0.5 - math.Abs(Distances(n.LP.X()[col])[Down]-0.5) })
 	default:
-		return n.best(func(int32) float64 { return float64(n.Random.Uint64()) })
+		return n.best(func(int32) float64 { return float64(n.Random.Uint64()) / (1 << 64) })
 	}
 }
 
 func (n *Node) gains(col int32) [2]float64 { return n.History.Gains(col, n.LP.X()[col]) }
+
+// report passes on the score of the k-th candidate.
+func (n *Node) report(k int, score float64) float64 {
+	if n.Scores != nil {
+		n.Scores[k] = score
+	}
+	return score
+}
 
 // best chooses the candidate with the highest score. Ties go by a random rotation.
 func (n *Node) best(score func(col int32) float64) Choice {
 	first := int(n.Random.Uint64() % uint64(len(n.Candidates)))
 	chosen, highest := n.Candidates[first], math.Inf(-1)
 	for k := range n.Candidates {
-		col := n.Candidates[(first+k)%len(n.Candidates)]
-		if s := score(col); s > highest {
+		k = (first + k) % len(n.Candidates)
+		col := n.Candidates[k]
+		if s := n.report(k, score(col)); s > highest {
 			chosen, highest = col, s
 		}
 	}

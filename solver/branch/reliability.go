@@ -10,7 +10,8 @@ import (
 
 type ranked struct {
 	score float64
-	col   int32
+	// k is the place among the candidates.
+	k int
 }
 
 // freeIterations is the strong branching that is allowed whatever node LPs have used.
@@ -28,28 +29,30 @@ func (c *Chooser) reliability(n *Node, settings Settings) Choice {
 	best, highest := Choice{Col: n.Candidates[0]}, -1.0
 	c.ranking = c.ranking[:0]
 	salt := n.Random.Uint64() | 1
-	for _, col := range n.Candidates {
+	for k, col := range n.Candidates {
 		gains := n.gains(col)
 		// The noise breaks ties only.
 		score := n.History.score(col, gains) * (1 + float64(salt*uint64(col+1)>>40)/(1<<54))
 		if n.History.observations(col) < threshold {
-			c.ranking = append(c.ranking, ranked{score, col})
-		} else if score > highest {
+			c.ranking = append(c.ranking, ranked{score, k})
+			n.report(k, 0)
+		} else if n.report(k, score) > highest {
 			best.Col, best.Gains, highest = col, gains, score
 		}
 	}
-	slices.SortFunc(c.ranking, func(a, b ranked) int { return cmp.Or(cmp.Compare(b.score, a.score), int(a.col-b.col)) })
+	slices.SortFunc(c.ranking, func(a, b ranked) int { return cmp.Or(cmp.Compare(b.score, a.score), a.k-b.k) })
 	n.Meter.Add(20*len(n.Candidates) + 40*len(c.ranking))
 
 	failures := int64(0)
 	for _, candidate := range c.ranking {
-		gains := c.strongBranch(n, candidate.col, settings.Iterations)
-		if best.Tightenings = c.tightenings; len(c.tightenings) > 0 || n.Meter.Stopped() {
-			break
+		col := n.Candidates[candidate.k]
+		gains := c.strongBranch(n, col, settings.Iterations)
+		if len(c.tightenings) > 0 {
+			return c.tightened(n, candidate.k)
 		}
-		if score := n.History.score(candidate.col, gains); score > highest {
-			best.Col, best.Gains, highest, failures = candidate.col, gains, score, 0
-		} else if failures++; failures >= settings.Lookahead {
+		if score := n.report(candidate.k, n.History.score(col, gains)); score > highest {
+			best.Col, best.Gains, highest, failures = col, gains, score, 0
+		} else if failures++; failures >= settings.Lookahead || n.Meter.Stopped() {
 			break
 		}
 	}

@@ -40,13 +40,11 @@ func probe(p *lp.LP, col int32, dir Direction, limits lp.Limits) (gain float64, 
 func (c *Chooser) strongBranch(n *Node, col int32, iterations int64) (gains [2]float64) {
 	value := n.LP.X()[col]
 	for _, dir := range [...]Direction{Up, Down} {
-		var closed bool
-		gains[dir], closed = probe(n.LP, col, dir, lp.Limits{Cutoff: n.Cutoff, Iterations: iterations})
-		if !math.IsInf(gains[dir], 1) {
-			n.History.AddGain(col, dir, Distances(value)[dir], gains[dir])
+		gain, closed := probe(n.LP, col, dir, lp.Limits{Cutoff: n.Cutoff, Iterations: iterations})
+		if gains[dir] = min(gain, largestGain); gain < largestGain {
+			n.History.AddGain(col, dir, Distances(value)[dir], gain)
 		}
-		if closed {
-			n.History.AddOutcome(col, dir, true)
+		if n.History.addProbe(col, dir, closed); closed {
 			bound := math.Floor(value) + float64(1-dir)
 			c.tightenings = append(c.tightenings, domain.Change{Col: col, Upper: dir == Up, Value: bound})
 			break
@@ -55,15 +53,25 @@ func (c *Chooser) strongBranch(n *Node, col int32, iterations int64) (gains [2]f
 	return gains
 }
 
+// tightened is the choice of the k-th candidate for the bound that it has proved, which outranks every branching.
+func (c *Chooser) tightened(n *Node, k int) Choice {
+	n.report(k, largestGain*largestGain)
+	return Choice{Col: n.Candidates[k], Tightenings: c.tightenings}
+}
+
 // fullStrong solves both children of every candidate, until one of them is closed.
 func (c *Chooser) fullStrong(n *Node) Choice {
+	clear(n.Scores)
 	best, highest := Choice{Col: n.Candidates[0]}, -1.0
-	for _, col := range n.Candidates {
+	for k, col := range n.Candidates {
 		gains := c.strongBranch(n, col, 0)
-		if score := Product(gains); score > highest {
+		if len(c.tightenings) > 0 {
+			return c.tightened(n, k)
+		}
+		if score := n.report(k, Product(gains)); score > highest {
 			best.Col, best.Gains, highest = col, gains, score
 		}
-		if best.Tightenings = c.tightenings; len(c.tightenings) > 0 || n.Meter.Stopped() {
+		if n.Meter.Stopped() {
 			break
 		}
 	}

@@ -188,3 +188,6 @@ func tolerance(value float64) float64 {
 	}
 	return model.FeasibilityTol
 }
+
+// SetSettings changes the settings from here on.
+func (d *Domain) SetSettings(settings Settings) { d.settings = settings }

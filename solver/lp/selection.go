@@ -34,6 +34,14 @@ func (p *LP) wake(l *line) {
 	l.slot, l.lastUsed = 0, p.solves
 }
 
+func (p *LP) wakeAllRows() {
+	for i := range p.rowLines {
+		if p.rowLines[i].slot < 0 {
+			p.wake(&p.rowLines[i])
+		}
+	}
+}
+
 // resetBasis makes all slacks basic, and leaves out the rows that are slack there if they are many.
 func (p *LP) resetBasis() {
 	for j := range p.colLines {

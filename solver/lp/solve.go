@@ -142,11 +142,7 @@ func (p *LP) check(status Status, a *attempt) (verdict Status, settled bool) {
 		}
 		p.wakeColumns()
 	case Unbounded:
-		for i := range p.rowLines {
-			if p.rowLines[i].slot < 0 {
-				p.wake(&p.rowLines[i])
-			}
-		}
+		p.wakeAllRows()
 		// A ray that appears only under the usual tolerances may be an artefact of them.
 		return Unbounded, !p.stale && a.remedies >= 2
 	case IterationLimit, Stopped:

@@ -12,11 +12,10 @@ type heap struct {
 type item struct {
 	key float64
 	// Among equal keys the newest node comes first, which tends to be near the last one solved.
-	id   int64
 	slot int32
 }
 
-func (a item) before(b item) bool { return a.key < b.key || (a.key == b.key && a.id > b.id) }
+func (a item) before(b item) bool { return a.key < b.key || (a.key == b.key && a.slot > b.slot) }
 
 func (h *heap) push(it item) {
 	if int(it.slot) == len(h.place) {
@@ -53,5 +52,11 @@ func (h *heap) settle(at int, it item) {
 }
 
 func (h *heap) put(at int, it item) { h.items[at], h.place[it.slot] = it, int32(at) }
+
+// renumber moves an item to another slot. All moves together must keep the slots' order.
+func (h *heap) renumber(from, to int32) {
+	h.place[to] = h.place[from]
+	h.items[h.place[to]].slot = to
+}
 
 func (h *heap) clone() heap { return heap{slices.Clone(h.items), slices.Clone(h.place)} }

@@ -4,6 +4,7 @@
 package tree
 
 import (
+	"iter"
 	"unsafe"
 
 	"github.com/branchwork/branchwork/solver/domain"
@@ -48,6 +49,26 @@ func (n *Node) Depth() int {
 		return 0
 	}
 	return int(n.Parent.Depth) + 1
+}
+
+// Branchings yields the branchings that lead to the node, its own first.
+func (n *Node) Branchings() iter.Seq[Branching] {
+	return func(yield func(Branching) bool) {
+		branching := n.Branching
+		for split := n.Parent; split != nil && yield(branching); split = split.Parent {
+			branching = split.Branching
+		}
+	}
+}
+
+// Admits reports whether a point satisfies all branchings that lead to the node.
+func (n *Node) Admits(point []float64, tol float64) bool {
+	for b := range n.Branchings() {
+		if point[b.Col] < b.Lower-tol || point[b.Col] > b.Upper+tol {
+			return false
+		}
+	}
+	return true
 }
 
 const (

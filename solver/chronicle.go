@@ -1,0 +1,62 @@
+package solver
+
+import (
+	"time"
+	"unsafe"
+
+	"github.com/branchwork/branchwork/solver/tree"
+)
+
+// BoundChange is a moment at which a bound moved. The bounds are as in Stats.
+type BoundChange struct {
+	Work                   int64
+	Time                   time.Duration
+	PrimalBound, DualBound float64
+}
+
+// chronicle is the story of a solve. Nothing in the search depends on it.
+type chronicle struct {
+	kept   bool
+	events tree.Log[tree.Event]
+	bounds tree.Log[BoundChange]
+}
+
+// KeepChronicle, before the first Run, makes the solver keep Events and BoundChanges.
+func (s *Solver) KeepChronicle() { s.chronicle.kept = true }
+
+// Events lists every change of a node's state; tree.Records makes a table of it. Read only.
+func (s *Solver) Events() *tree.Log[tree.Event] { return &s.chronicle.events }
+
+// BoundChanges lists every move of the primal or the dual bound. Read only.
+func (s *Solver) BoundChanges() *tree.Log[BoundChange] { return &s.chronicle.bounds }
+
+func (s *Solver) record(n *tree.Node, state tree.State) {
+	if !s.chronicle.kept {
+		return
+	}
+	e := tree.Event{
+		ID: n.ID, Branching: tree.Branching{Col: -1}, Bound: n.Bound + s.problem.Offset, Estimate: n.Estimate + s.problem.Offset,
+		Step: s.count.answers, Depth: int32(n.Depth()), State: state,
+	}
+	if n.Parent != nil {
+		e.Parent, e.Branching, e.Value = n.Parent.ID, n.Branching, n.Parent.Value
+	}
+	s.chronicle.events.Append(e)
+}
+
+func (s *Solver) recordBounds() {
+	if !s.chronicle.kept {
+		return
+	}
+	log := &s.chronicle.bounds
+	primal, dual := s.bounds()
+	if n := log.Len(); n == 0 || log.At(n-1).PrimalBound != primal || log.At(n-1).DualBound != dual {
+		log.Append(BoundChange{s.meter.Used, s.clock.elapsed(), primal, dual})
+	}
+}
+
+func (c *chronicle) clone() chronicle { return chronicle{c.kept, c.events.Clone(), c.bounds.Clone()} }
+
+func (c *chronicle) memory() int64 {
+	return int64(c.events.Len())*int64(unsafe.Sizeof(tree.Event{})) + int64(c.bounds.Len())*int64(unsafe.Sizeof(BoundChange{}))
+}
