@@ -88,8 +88,6 @@ type Solver struct {
 	pastTallies []work.Tally
 	// tracked is a known optimum of the original model, or nil.
 	tracked []float64
-	// nested marks a sub-solve.
-	nested bool
 }
 
 // New prepares a solve. The seed drives tie-breaks, perturbation and heuristics.
