@@ -160,7 +160,7 @@ func TestNodeBipartiteFollowsTheFormulas(t *testing.T) {
 	} {
 		decisions += atDecisions(t, solver.New(m, solver.DefaultParams(), 0), 30, check)
 	}
-	if decisions < 100 {
+	if decisions < 100 || withCuts == 0 {
 		t.Errorf("only %d decisions came up, %d of them with cuts", decisions, withCuts)
 	}
 }
