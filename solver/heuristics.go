@@ -1,7 +1,6 @@
 package solver
 
 import (
-	"math"
 	"time"
 
 	"github.com/branchwork/branchwork/solver/branch"
@@ -50,21 +49,21 @@ func (s services) Pseudocost(col int, up bool) float64 {
 
 // SubSolve runs a solver of its own, which never pauses. Its numerical trouble only means that it did not finish.
 func (s services) SubSolve(m *model.Model, effort int64) (x []float64, complete bool) {
-	sub := New(m, s.params.forSubSolve(effort), s.random.Uint64())
-	sub.best.value = s.best.value
+	params := s.params.forSubSolve()
+	params.Limits.Work, params.Limits.Objective = effort, min(s.best.value, s.objectiveLimit())
+	sub := New(m, params, s.random.Uint64())
 	monitor := &parentMonitor{parent: s.Solver}
 	_, err := sub.Run(monitor)
 	monitor.Poll(sub.Stats())
-	return sub.best.x, err == nil && (sub.status == Optimal || sub.status == Infeasible)
+	return sub.best.x, err == nil && (sub.status == Optimal || sub.status == Infeasible || sub.status == ObjectiveLimit)
 }
 
 // subSolveCutRounds limits the rounds at the root of a sub-solve.
 const subSolveCutRounds = 5
 
 // forSubSolve trades the strength of a proof for speed in finding solutions.
-func (p Params) forSubSolve(effort int64) Params {
-	inf := math.Inf(1)
-	p.Limits = Limits{Seconds: inf, Work: effort, Nodes: -1, Megabytes: p.Limits.Megabytes}
+func (p Params) forSubSolve() Params {
+	p.Limits.Nodes, p.Limits.Gap = -1, 0
 	p.Presolve, p.Heuristics, p.Restarts.Max = p.Presolve.Cheap(), p.Heuristics.Nested(), 0
 	p.Cuts.MaxRounds = 0
 	if p.Cuts.MaxRoundsRoot < 0 || p.Cuts.MaxRoundsRoot > subSolveCutRounds {

@@ -14,7 +14,7 @@ import (
 type incumbent struct {
 	// x has passed the checker, and is never written. It is nil if there is no solution.
 	x []float64
-	// value is as a minimisation, with the constant. A sub-solve starts with its parent's, and no x.
+	// value is as a minimisation, with the constant.
 	value float64
 }
 
