@@ -52,6 +52,9 @@ func (s *Solver) prepareBranching() phase {
 	if !s.fixByReducedCosts() {
 		return relaxing
 	}
+	if s.regions != nil {
+		return s.openRegions()
+	}
 	if s.restartDue() {
 		return s.restart()
 	}
@@ -114,7 +117,7 @@ func (s *Solver) branchBlindly() phase {
 			col, farthest = j, distance
 		}
 	}
-	s.fractional = s.fractional[:0]
+	s.fractional, s.regions = s.fractional[:0], nil
 	return s.split(col, value(col), [2]float64{})
 }
 
@@ -141,8 +144,8 @@ func children(parts []tree.Branching, col int32, value, lower, upper float64) []
 	return parts
 }
 
-// split opens the children of the current node. The gains estimate those of the lower and the upper one.
-func (s *Solver) split(col int32, value float64, gains [2]float64) phase {
+// splitNode ends the current node as branched at a value, and returns what its children have in common.
+func (s *Solver) splitNode(value float64) (*tree.Split, tree.Node) {
 	var tightenings []domain.Change
 	if s.node.Parent != nil {
 		s.changes = s.domain.AppendChanges(s.changes[:0], s.entered, false)
@@ -156,7 +159,19 @@ func (s *Solver) split(col int32, value float64, gains [2]float64) phase {
 	s.close(tree.Branched)
 	split, common := s.node.Split(tightenings, s.lp.Objective(), value, s.lp.Basis())
 	s.path.Extend(split, s.domain)
+	return split, common
+}
 
+func (s *Solver) openNode(n *tree.Node) {
+	s.count.nodeIDs++
+	n.ID = s.count.nodeIDs
+	s.open.Push(n)
+	s.record(n, tree.Open)
+}
+
+// split opens the children of the current node. The gains estimate those of the lower and the upper one.
+func (s *Solver) split(col int32, value float64, gains [2]float64) phase {
+	_, common := s.splitNode(value)
 	// A node's estimate adds to its bound the cheaper rounding of each fractional column.
 	estimate := s.node.Bound
 	for _, j := range s.fractional {
@@ -168,13 +183,11 @@ func (s *Solver) split(col int32, value float64, gains [2]float64) phase {
 	var room [3]tree.Branching
 	for _, part := range children(room[:0], col, value, s.domain.Lower()[col], s.domain.Upper()[col]) {
 		child := common
-		s.count.nodeIDs++
-		child.ID, child.Branching, child.Estimate = s.count.nodeIDs, part, estimate
+		child.Branching, child.Estimate = part, estimate
 		if !isWhole(value) {
 			child.Estimate += gains[direction(&child)]
 		}
-		s.open.Push(&child)
-		s.record(&child, tree.Open)
+		s.openNode(&child)
 	}
 	s.meter.Add(600 + 8*len(s.fractional))
 	return selecting

@@ -69,7 +69,11 @@ func (s *Solver) start() phase {
 
 // reduce presolves the original model, or what a restart leaves of the current problem, and begins to search it.
 func (s *Solver) reduce(m *model.Model, tracked []float64) phase {
-	presolved := presolve.Run(m, s.params.Presolve, s.meter, tracked)
+	settings := s.params.Presolve
+	if s.resumed {
+		settings.MaxRounds = 0
+	}
+	presolved := presolve.Run(m, settings, s.meter, tracked)
 	s.pastTallies = mergeTallies(s.pastTallies, presolved.Tallies)
 	switch {
 	case presolved.TrackError != nil:

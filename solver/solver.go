@@ -88,6 +88,9 @@ type Solver struct {
 	pastTallies []work.Tally
 	// tracked is a known optimum of the original model, or nil.
 	tracked []float64
+	// resumed forbids presolve, for the sake of the regions, which wait until the root is solved.
+	resumed bool
+	regions []Region
 }
 
 // New prepares a solve. The seed drives tie-breaks, perturbation and heuristics.
@@ -172,6 +175,8 @@ func (s *Solver) Params() Params { return s.params }
 func (s *Solver) SetParams(params Params) {
 	if s.params = params; s.search != nil {
 		s.domain.SetSettings(params.Domain)
+		s.cuts.SetSettings(params.Cuts)
+		s.heuristics.SetSettings(params.Heuristics)
 		s.lowerCutoff()
 	}
 }

@@ -111,3 +111,6 @@ func (e *Engine) Apply(relaxation *lp.LP, candidates []Candidate, order []int32)
 		}
 	}
 }
+
+// SetSettings changes the settings from here on.
+func (e *Engine) SetSettings(settings Settings) { e.settings, e.round = settings, nil }

@@ -208,3 +208,6 @@ func (s *Set) measure(h Host, effort int64, f func(*run)) Result {
 	}
 	return Result{r.improved, h.Meter.Used - start}
 }
+
+// SetSettings changes the settings from here on.
+func (s *Set) SetSettings(settings Settings) { s.settings = settings }
