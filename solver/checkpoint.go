@@ -39,21 +39,22 @@ func (s *Solver) Checkpoint() Checkpoint {
 	case s.search == nil || s.seekingAnyPoint:
 		c.Regions = []Region{{Bound: c.Stats.DualBound}}
 	default:
+		redefined := s.redefined()
 		if !s.nodeDone {
-			c.Regions = append(c.Regions, s.region(&s.node))
+			c.Regions = append(c.Regions, s.region(&s.node, redefined))
 		}
 		for n := range s.open.All() {
-			c.Regions = append(c.Regions, s.region(n))
+			c.Regions = append(c.Regions, s.region(n, redefined))
 		}
 	}
 	return c
 }
 
 // region leaves out the branchings on columns that presolve has redefined, which can only enlarge it.
-func (s *Solver) region(n *tree.Node) Region {
+func (s *Solver) region(n *tree.Node, redefined []bool) Region {
 	r := Region{Bound: s.original.Sense.Sign() * (n.Bound + s.problem.Offset)}
 	for b := range n.Branchings() {
-		if col := s.originalColumns[b.Col]; s.verbatim(b.Col) && s.original.Type[col] == model.Integer {
+		if col := s.originalColumns[b.Col]; !redefined[col] && s.original.Type[col] == model.Integer {
 			r.Branchings = append(r.Branchings, tree.Branching{Col: col, Lower: b.Lower, Upper: b.Upper})
 		}
 	}
@@ -61,14 +62,18 @@ func (s *Solver) region(n *tree.Node) Region {
 	return r
 }
 
-// verbatim reports whether a column always has the value of its original one.
-func (r *reduction) verbatim(col int32) bool {
-	for ; r != nil; col, r = r.presolved.Columns[col], r.earlier {
-		if !r.presolved.Verbatim(int(col)) {
-			return false
+// redefined marks the original columns whose presolved counterpart stands for something else.
+func (s *Solver) redefined() []bool {
+	marks := make([]bool, s.original.NumCols())
+	for r := s.reduction; r != nil; r = r.earlier {
+		for _, col := range r.presolved.Redefined() {
+			if r.earlier != nil {
+				col = r.earlier.originalColumns[col]
+			}
+			marks[col] = true
 		}
 	}
-	return true
+	return marks
 }
 
 // Resume returns a solver that finishes the search of a checkpoint. It solves the root again, and then opens the regions

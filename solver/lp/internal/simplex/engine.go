@@ -233,6 +233,7 @@ func (e *Engine) Objective() float64 { return e.objective }
 
 // InverseRow returns a basic variable's row of B⁻¹, valid until the next call of the engine.
 func (e *Engine) InverseRow(variable int) *factor.Vector {
+	e.sizeScratch()
 	e.rho.Clear()
 	e.basis.InverseRow(int(e.position[variable]), &e.rho)
 	return &e.rho
