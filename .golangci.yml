@@ -29,8 +29,13 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+    staticcheck:
+      # revive covers comments and names. Naming an embedded field (QF1008) often says where a value lives.
+      checks: [all, -ST1000, -ST1003, -ST1020, -ST1021, -ST1022, -QF1008]
     thelper:
       test:
+        begin: false
+      tb:
         begin: false
   exclusions:
     rules:
