@@ -4,6 +4,7 @@ package presolve
 // exceeds the row's slack b − min activity can be tightened.
 
 import (
+	"iter"
 	"math"
 
 	"github.com/branchwork/branchwork/solver/model"
@@ -70,7 +71,41 @@ func (p *problem) tighterBounds(i, j int, a float64) (lower, upper float64) {
 	case !p.accurate(j, a, p.noise(i)):
 		return p.lower[j], p.upper[j]
 	}
-	return p.worthwhile(j, lower, upper)
+	lower, upper = p.worthwhile(j, lower, upper)
+	if !p.integer(j) && lower < upper && upper < p.upper[j] && p.switchedInside(i, j) {
+		return lower, p.upper[j]
+	}
+	return lower, upper
+}
+
+// switchedInside reports whether the inequality i holds column j along with an integer y that already bounds it by a row
+// x ≤ u·y. A capacity row Σ d·x ≤ s·y implies whatever smaller u it gives, so writing that down would gain nothing and
+// spoil the uniform rows.
+func (p *problem) switchedInside(i, j int) bool {
+	if p.rows.size(i) <= 2 || p.equation(i) {
+		return false
+	}
+	for y := range p.partners(j) {
+		if p.kind[y] == model.Integer && p.rows.get(i, y)*p.rows.get(i, j) < 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// partners yields the other column of each row that holds just two.
+func (p *problem) partners(j int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		rows, _ := p.col(j)
+		for _, i := range rows {
+			if p.rows.size(int(i)) != 2 {
+				continue
+			}
+			if cols, _ := p.row(int(i)); !yield(int(cols[0]+cols[1]) - j) {
+				return
+			}
+		}
+	}
 }
 
 // worthwhile returns the bounds of column j, with each replaced by the given one if that is a large enough step.
@@ -87,10 +122,6 @@ func (p *problem) worthwhile(j int, lower, upper float64) (float64, float64) {
 			return upper, upper
 		}
 		return lower, lower
-	}
-	// A share between 0 and 1 hides no big M. Shrinking it would only spoil the unit coefficients of its rows.
-	if oldLower == 0 && oldUpper == 1 {
-		return oldLower, oldUpper
 	}
 	if !largeStep(oldLower, lower, width) {
 		lower = oldLower

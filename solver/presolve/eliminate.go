@@ -81,12 +81,25 @@ const maxMultiple = 1e3
 // substitutable reports whether equation i can safely replace column j in its other rows.
 func (p *problem) substitutable(j, i int) bool {
 	_, values := p.col(j)
-	return largestMagnitude(values) <= maxMultiple*math.Abs(p.rows.get(i, j)) && p.solvable(j, i)
+	return largestMagnitude(values) <= maxMultiple*math.Abs(p.rows.get(i, j)) && p.solvable(j, i) &&
+		p.brief(j, p.view(i).Index)
+}
+
+// maxShifts limits the entries that one substitution moves within columns, since it cannot be stopped halfway.
+const maxShifts = 2e7
+
+// brief reports whether replacing column j by the others takes a few milliseconds at most.
+func (p *problem) brief(j int, others []int32) bool {
+	entries := p.cols.size(j)
+	for _, k := range others {
+		entries += p.cols.size(int(k))
+	}
+	return p.cols.size(j)*entries <= maxShifts
 }
 
 // link replaces column j by atZero + (atOne − atZero)·y, for a binary column y.
 func (p *problem) link(j, y int, atZero, atOne float64) {
-	if slope := math.Abs(atOne - atZero); slope < minPivot || slope*p.weight[j] > maxBound {
+	if slope := math.Abs(atOne - atZero); slope < minPivot || slope*p.weight[j] > maxBound || !p.brief(j, []int32{int32(y)}) {
 		return
 	}
 	i := p.addEquation(atZero)

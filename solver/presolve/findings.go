@@ -35,8 +35,12 @@ func (p *problem) remember(cause clique.Literal, outcome []columnChange) {
 
 // sharePair reports whether columns j and y are all of some row.
 func (p *problem) sharePair(j, y int) bool {
-	rows, _ := p.col(j)
-	return slices.ContainsFunc(rows, func(i int32) bool { return p.rows.size(int(i)) == 2 && p.rows.get(int(i), y) != 0 })
+	for partner := range p.partners(j) {
+		if partner == y {
+			return true
+		}
+	}
+	return false
 }
 
 // informative reports whether an implication still leads from a binary column to a tighter bound on another kind.

@@ -43,7 +43,7 @@ func (p *problem) foldLiteral(v clique.Literal, pair, other int) {
 	p.makeTight(pair)
 	p.makeTight(other)
 	p.eliminate(v.Col(), pair, 0, 1)
-	if a := folded.rivals[0][0].Col(); p.rows.get(other, a) != 0 {
+	if a := folded.rivals[0][0].Col(); p.rows.get(other, a) != 0 && p.brief(a, p.view(other).Index) {
 		p.eliminate(a, other, 0, 1)
 	}
 }

@@ -24,7 +24,7 @@ const (
 	sizePerReduction = 500
 )
 
-// Run presolves m, which it leaves unchanged. If the meter stops, the result is valid but less reduced.
+// Run presolves m, which it leaves unchanged. If the meter stops, the result is m without reductions.
 //
 // If optimum is not nil it is a feasible point of m to track; see Result.Tracked. Tracking charges no work.
 func Run(m *model.Model, settings Settings, meter *work.Meter, optimum []float64) *Result {
@@ -41,9 +41,15 @@ func Run(m *model.Model, settings Settings, meter *work.Meter, optimum []float64
 	case settings.MaxRounds == 0:
 		result = unreduced(normal, meter)
 	default:
-		s.problem = load(normal, meter)
-		s.run()
-		result = s.problem.result()
+		if s.problem = load(normal, meter); s.problem != nil {
+			s.run()
+		}
+		if meter.Stopped() {
+			// Writing out the reduced model would keep the caller waiting.
+			result = unreduced(normalize(m), meter)
+		} else {
+			result = s.problem.result()
+		}
 	}
 	result.Tallies = s.tallies
 	s.tracker.finish(result)

@@ -19,6 +19,7 @@ import (
 var (
 	numSeeds    = flag.Uint64("seeds", 400, "random models in each test")
 	wholeCorpus = flag.Bool("whole", false, "test the large models of the corpus too")
+	searchWork  = flag.Int64("search", 3e7, "work units for finding a solution of a corpus model")
 )
 
 func defaults() presolve.Settings {

@@ -50,7 +50,7 @@ type problem struct {
 const allTechniques = math.MaxUint32
 
 // load takes over the columns of a normalised model. It leaves out fixed columns and the rows that are then redundant,
-// which is most of a sub-solve's model.
+// which is most of a sub-solve's model. It returns nil if the meter stops.
 func load(m *model.Model, meter *work.Meter) *problem {
 	n, rows := m.NumCols(), m.NumRows()
 	p := &problem{
@@ -67,7 +67,9 @@ func load(m *model.Model, meter *work.Meter) *problem {
 	}
 	matrix := emptyMatrix(rows, entries)
 	for i := range rows {
-		p.loadRow(m.Row(i), &matrix)
+		if p.loadRow(m.Row(i), &matrix); meter.Stopped() {
+			return nil
+		}
 	}
 	p.rows, p.cols = newLines(matrix), newLines(matrix.Transpose(n))
 	p.rowNews = slices.Repeat([]uint32{allTechniques}, p.rows.count)
@@ -82,11 +84,12 @@ func load(m *model.Model, meter *work.Meter) *problem {
 		p.mixed = p.mixed || p.integer(j)
 	}
 	p.loadedSize = p.rows.count + p.cols.count + len(matrix.Index)
-	meter.Add(3*len(m.Rows.Index) + 8*entries + 30*rows + 10*n)
+	meter.Add(8*entries + 10*n)
 	return p
 }
 
 func (p *problem) loadRow(row model.Row, matrix *model.Matrix) {
+	p.meter.Add(3*len(row.Index) + 30)
 	from := len(matrix.Index)
 	fixed, magnitude := 0.0, 0.0
 	for k, j := range row.Index {

@@ -82,7 +82,7 @@ func techniques() [numTechniques]technique {
 		{"presolving/cliquecoefs", "shrink coefficients with the help of set packing rows", tightenWithCliques, exhaustive, 1e6, 20, 2e4},
 		{"presolving/domcol", "fix columns that another column dominates", dominatedColumns, exhaustive, 5e5, 15, 5e4},
 		{"presolving/folding", "fold binary columns that only two set packing rows hold back", fold, exhaustive, 1e6, 30, 1e4},
-		{"presolving/probing", "try both values of binary columns", probe, exhaustive, 5e6, 100, 5e5},
+		{"presolving/probing", "try both values of binary columns", probe, exhaustive, 5e6, 100, 2e5},
 	}
 }
 
