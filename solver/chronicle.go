@@ -9,20 +9,26 @@ import (
 
 // BoundChange is a moment at which a bound moved. The bounds are as in Stats.
 type BoundChange struct {
-	Work                   int64
-	Time                   time.Duration
+	Work int64
+	// Time is as in Stats, and Clock is the monitor's latest reading.
+	Time, Clock            time.Duration
 	PrimalBound, DualBound float64
+	// Events is the number of events that came before.
+	Events int
 }
 
 // chronicle is the story of a solve. Nothing in the search depends on it.
 type chronicle struct {
-	kept   bool
-	events tree.Log[tree.Event]
-	bounds tree.Log[BoundChange]
+	kept     bool
+	events   tree.Log[tree.Event]
+	bounds   tree.Log[BoundChange]
+	extremes extremes
 }
 
 // KeepChronicle, before the first Run, makes the solver keep Events and BoundChanges.
-func (s *Solver) KeepChronicle() { s.chronicle.kept = true }
+func (s *Solver) KeepChronicle() {
+	s.chronicle.kept, s.chronicle.extremes = true, newExtremes(s.original)
+}
 
 // Events lists every change of a node's state; tree.Records makes a table of it. Read only.
 func (s *Solver) Events() *tree.Log[tree.Event] { return &s.chronicle.events }
@@ -40,6 +46,8 @@ func (s *Solver) record(n *tree.Node, state tree.State) {
 	}
 	if n.Parent != nil {
 		e.Parent, e.Branching, e.Value = n.Parent.ID, n.Branching, n.Parent.Value
+		e.Pseudocost = float32(s.history.Pseudocost(e.Col, direction(n)))
+		e.Inferences = float32(s.history.Of(e.Col)[direction(n)].Inferences.Or(0))
 	}
 	s.chronicle.events.Append(e)
 }
@@ -48,14 +56,17 @@ func (s *Solver) recordBounds() {
 	if !s.chronicle.kept {
 		return
 	}
+	s.followExtremes()
 	log := &s.chronicle.bounds
 	primal, dual := s.bounds()
 	if n := log.Len(); n == 0 || log.At(n-1).PrimalBound != primal || log.At(n-1).DualBound != dual {
-		log.Append(BoundChange{s.meter.Used, s.clock.elapsed(), primal, dual})
+		log.Append(BoundChange{s.meter.Used, s.clock.elapsed(), s.clock.now(), primal, dual, s.chronicle.events.Len()})
 	}
 }
 
-func (c *chronicle) clone() chronicle { return chronicle{c.kept, c.events.Clone(), c.bounds.Clone()} }
+func (c *chronicle) clone() chronicle {
+	return chronicle{c.kept, c.events.Clone(), c.bounds.Clone(), c.extremes}
+}
 
 func (c *chronicle) memory() int64 {
 	return int64(c.events.Len())*int64(unsafe.Sizeof(tree.Event{})) + int64(c.bounds.Len())*int64(unsafe.Sizeof(BoundChange{}))

@@ -52,7 +52,15 @@ func (c *clock) start(monitor Monitor) {
 	}
 }
 
-func (c *clock) stop() { c.past, c.monitor = c.elapsed(), nil }
+func (c *clock) stop() { c.past, c.since, c.monitor = c.elapsed(), c.now(), nil }
+
+// now is the monitor's reading or, outside Run, its last one.
+func (c *clock) now() time.Duration {
+	if c.monitor == nil {
+		return c.since
+	}
+	return c.monitor.Now()
+}
 
 func (c *clock) elapsed() time.Duration {
 	if c.monitor == nil {

@@ -94,11 +94,15 @@ func (s *Solver) dualBound() float64 {
 	case s.search == nil:
 		return min(s.provedBound, s.best.value)
 	}
-	bound := s.open.Bound()
-	if !s.nodeDone {
-		bound = min(bound, s.node.Bound)
+	return min(max(s.objective.roundUp(s.leastBound())+s.problem.Offset, s.provedBound), s.best.value, s.objectiveLimit())
+}
+
+// leastBound is the least bound of an unfinished node, or +Inf.
+func (s *search) leastBound() float64 {
+	if s.nodeDone {
+		return s.open.Bound()
 	}
-	return min(max(s.objective.roundUp(bound)+s.problem.Offset, s.provedBound), s.best.value, s.objectiveLimit())
+	return min(s.open.Bound(), s.node.Bound)
 }
 
 // Tallies is the closing statistics: a row for each technique.

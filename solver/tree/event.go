@@ -35,6 +35,8 @@ type Event struct {
 	Branching
 	Value           float64
 	Bound, Estimate float64
+	// Pseudocost and Inferences are the means so far for that column and direction.
+	Pseudocost, Inferences float32
 	// Step is the number of decisions that the agent had answered.
 	Step  int64
 	Depth int32
