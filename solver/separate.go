@@ -19,8 +19,10 @@ func (s *Solver) separate() phase {
 	if !s.lp.Solved() {
 		return relaxing
 	}
-	plan, due := s.cuts.Next(cut.Node{
-		ID: s.node.ID, Depth: s.node.Depth(), Objective: s.lp.Objective(), Cutoff: s.domain.Cutoff(), Fractional: len(s.fractional),
+	parent, pid := 0.0, int64(0)
+ if s.node.Parent != nil { parent, pid = s.node.Parent.Objective, s.node.Parent.ID }
+	plan, due := s.cuts.Next(s.lp, cut.Node{
+		ID: s.node.ID, Depth: s.node.Depth(), Objective: s.lp.Objective(), Cutoff: s.domain.Cutoff(), ParentID: pid, ParentObjective: parent, Fractional: s.fractional,
 	}, s.meter)
 	if !due {
 		return s.endSeparation()

@@ -26,7 +26,8 @@ type term struct {
 // base is the inequality Σ a·t ≤ rhs. Continuous terms have a < 0: the others are relaxed away.
 type base struct {
 	integers, continuous []term
-	rhs                  float64
+	// resolution is that of the sum which gave rhs.
+	rhs, resolution float64
 
 	// best is the most efficacious cut found on this base, and trial the one being written.
 	best, trial baseCut
@@ -82,7 +83,7 @@ func (r *round) substitute(sign float64) bool {
 			inside = inside || t.x > model.IntegralityTol
 		}
 	}
-	b.rhs = rhs.value()
+	b.rhs, b.resolution = rhs.value(), rhs.resolution()
 	return inside
 }
 

@@ -119,7 +119,7 @@ func (r *round) tryCover() {
 			c.idle = append(c.idle, it)
 		}
 	}
-	c.tolerance = model.FeasibilityTol * max(size, c.capacity)
+	c.tolerance = max(model.FeasibilityTol*max(size, c.capacity), b.resolution)
 	r.budget.Add(30 + 8*len(b.integers) + sortWork(len(c.active)))
 	members, excess := c.chooseCover()
 	if members == 0 {

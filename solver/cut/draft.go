@@ -30,7 +30,7 @@ type draft struct {
 
 func (r *round) startDraft(rhs float64) {
 	r.draft.sum.reset(r.NumCols())
-	r.draft.rhs = exact{high: rhs}
+	r.draft.rhs = exact{high: rhs, mass: math.Abs(rhs)}
 }
 
 // addVariableToDraft adds c times a column or slack.
@@ -72,6 +72,7 @@ func (r *round) finishDraft() bool {
 	}
 	r.budget.Add(300 + 10*len(d.index) + sortWork(len(d.index))/2)
 	r.offer(r.newCut(rhs, norm), false)
+	r.lastSuccess = r.budget.Used
 	return true
 }
 
@@ -119,7 +120,7 @@ func (r *round) change(k int, to float64) bool {
 // from its best bound, such a column makes the inequality redundant either way.
 func (r *round) tightenDraft() {
 	d := &r.draft
-	excess := exact{-d.rhs.high, -d.rhs.low}
+	excess := exact{-d.rhs.high, -d.rhs.low, d.rhs.mass}
 	for k, j := range d.index {
 		bound := r.worstBound(j, -d.value[k])
 		if math.Abs(bound) >= maxMagnitude {
@@ -128,7 +129,7 @@ func (r *round) tightenDraft() {
 		excess.add(d.value[k], bound)
 	}
 	limit := excess.value()
-	if limit <= model.FeasibilityTol {
+	if limit <= max(model.FeasibilityTol, excess.resolution()) {
 		return
 	}
 	for k, j := range d.index {
@@ -164,7 +165,7 @@ func (r *round) boundDynamism() bool {
 		}
 	}
 	d.index, d.value = d.index[:kept], d.value[:kept]
-	return kept > 0
+	return kept > 0 && largest > d.rhs.resolution()
 }
 
 // scaleDraft makes the coefficients small integers and rounds the right-hand side, or failing that scales the largest to

@@ -130,7 +130,7 @@ func (r *round) chooseFlowCover() float64 {
 			f.order = append(f.order, ranked{-gain / e.capacity, int32(k)})
 		}
 	}
-	least := 10 * model.FeasibilityTol * size
+	least := 10 * max(model.FeasibilityTol*size, f.demand.resolution())
 	if excess <= least {
 		return 0
 	}
@@ -161,8 +161,9 @@ func (r *round) liftFlowCover(excess float64) bool {
 	if violation <= minViolation*excess {
 		return false
 	}
-	r.startDraft(f.demand.value())
+	r.startDraft(0)
 	d := &r.draft
+	d.rhs = f.demand
 	for k := range f.arcs {
 		e := &f.arcs[k]
 		onFlow, onOpen, constant := g.coefficients(e)

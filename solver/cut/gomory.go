@@ -23,13 +23,15 @@ func (r *round) separateTableau() {
 	}
 	r.budget.Add(3 * len(r.integers))
 	sortRanked(r.ranking, r.budget.Meter)
+	r.lastSuccess = r.budget.Used
 	for _, entry := range r.ranking {
-		if r.budget.Spent() {
+		if r.givesUp() {
 			return
 		}
 		if r.loadTableauRow(int(entry.item)) {
-			r.cutEquation(1)
-			r.cutEquation(-1)
+			if !r.cutEquation(1) {
+				r.cutEquation(-1)
+			}
 		}
 	}
 }

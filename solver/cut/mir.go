@@ -92,7 +92,7 @@ func (r *round) loadMIR() {
 		m.inside = append(m.inside, mirTerm{k: int32(k), x: t.x})
 		size := math.Abs(t.a)
 		largest = max(largest, size)
-		if len(m.divisors) < maxDivisors && size > model.FeasibilityTol &&
+		if len(m.divisors) < maxDivisors && size*minFraction > r.base.resolution &&
 			!slices.ContainsFunc(m.divisors, func(d float64) bool { return math.Abs(d-size) <= model.FeasibilityTol*size }) {
 			m.divisors = append(m.divisors, size)
 		}

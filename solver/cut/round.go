@@ -22,6 +22,8 @@ type round struct {
 	random      *rand.PCG
 	// source is the running separator.
 	source Separator
+	// lastSuccess is the meter's reading when the separator began its attempts or last found a cut.
+	lastSuccess int64
 
 	x, activities []float64
 	// addedShapes continues structure.shapes for the added rows.
@@ -158,6 +160,12 @@ func (r *round) addToEquation(i int, weight float64) {
 	r.equation.addRow(weight, row.Index, row.Value)
 	r.equation.add(r.slackOf(i), -weight, 1/r.shape(i).scale)
 	r.budget.Add(20 + 6*len(row.Index))
+}
+
+// givesUp reports whether the budget is spent, or a part of it since the separator's last cut. It suits separators whose
+// attempts are alike, so that a run of failures foretells more.
+func (r *round) givesUp() bool {
+	return r.budget.Spent() || r.budget.Used-r.lastSuccess > r.effort.Work/int64(3)
 }
 
 // uniform draws from [0, 1).

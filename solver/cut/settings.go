@@ -37,9 +37,9 @@ func (s *Settings) Declare(t *param.Table) {
 	t.Int(&s.MaxCuts, "separating/maxcuts", 100, 0, most, "cuts added in a round below the root")
 	t.Int(&s.MaxCutsRoot, "separating/maxcutsroot", 2000, 0, most, "cuts added in a round at the root")
 	t.Float(&s.MinEfficacy, "separating/minefficacy", 1e-4, 1e-6, inf, "least distance by which a cut must separate")
-	t.Int(&s.RowAgeLimit, "lp/rowagelimit", 3, 0, most, "checks for which a cut may be slack before it leaves the LP")
-	t.Int(&s.PoolAgeLimit, "separating/cutagelimit", 30, 0, most, "searches of the pool that an unused cut survives")
-	t.Float(&s.MinOrthogonality, "cutselection/hybrid/minortho", 0.5, 0, 1, "least 1 - |cosine| between two cuts of a round")
+	t.Int(&s.RowAgeLimit, "lp/rowagelimit", 20, 0, most, "checks for which a cut may be slack before it leaves the LP")
+	t.Int(&s.PoolAgeLimit, "separating/cutagelimit", 100, 0, most, "searches of the pool that an unused cut survives")
+	t.Float(&s.MinOrthogonality, "cutselection/hybrid/minortho", 0.9, 0, 1, "least 1 - |cosine| between two cuts of a round")
 	w := &s.Weights
 	t.Float(&w.Efficacy, "cutselection/hybrid/efficacyweight", 1, 0, inf, "weight of efficacy in a cut's score")
 	t.Float(&w.CutoffDistance, "cutselection/hybrid/dircutoffdistweight", 0, 0, inf,

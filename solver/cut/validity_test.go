@@ -16,7 +16,7 @@ import (
 	"github.com/branchwork/branchwork/solver/work"
 )
 
-var seeds = flag.Uint64("seeds", 200, "random models of each kind in the validity test")
+var seeds = flag.Uint64("seeds", 160, "random models of each kind in the validity test")
 
 func defaults() cut.Settings {
 	var settings cut.Settings

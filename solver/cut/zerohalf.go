@@ -59,8 +59,9 @@ func (r *round) separateZeroHalf() {
 		r.eliminate(entry.item)
 	}
 	sortRanked(b.closed, r.budget.Meter)
+	r.lastSuccess = r.budget.Used
 	for _, entry := range b.closed[:min(len(b.closed), 20+s.numVertices/2)] {
-		if r.budget.Spent() {
+		if r.givesUp() {
 			return
 		}
 		r.emitZeroHalf(b.rows[b.start[entry.item]:b.start[entry.item+1]])
