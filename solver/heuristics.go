@@ -10,17 +10,19 @@ import (
 
 // openRoot looks for a first solution at the root's first LP, so that the cut rounds have a cutoff.
 func (s *Solver) openRoot() phase {
-	if s.heuristics.Open(s.host()) {
-		return relaxing
+	if !s.heuristics.Fresh() {
+		return separating
 	}
-	return separating
+	node := heuristic.Node{Early: true}
+	s.heuristics.Arrive(s.host(), node)
+	s.heuristics.RunDue(s.host(), node)
+	return relaxing
 }
 
-// improve runs the heuristics that are due at a node's last LP. The next phase notices what they have changed.
 func (s *Solver) improve() phase {
-	if host, depth := s.host(), s.node.Depth(); s.heuristics.Due(host, depth) {
-		s.heuristics.RunDue(host, depth)
-	}
+	node := heuristic.Node{Depth: s.node.Depth()}
+	s.heuristics.Arrive(s.host(), node)
+	s.heuristics.RunDue(s.host(), node)
 	return deciding
 }
 
@@ -51,24 +53,20 @@ func (s services) Pseudocost(col int, up bool) float64 {
 func (s services) SubSolve(m *model.Model, effort int64) (x []float64, complete bool) {
 	params := s.params.forSubSolve()
 	params.Limits.Work, params.Limits.Objective = effort, min(s.best.value, s.objectiveLimit())
-	sub := New(m, params, s.random.Uint64())
+	sub := New(s.withTightCuts(m), params, s.random.Uint64())
+	sub.parentHistory = &s.history
 	monitor := &parentMonitor{parent: s.Solver}
 	_, err := sub.Run(monitor)
 	monitor.Poll(sub.Stats())
 	return sub.best.x, err == nil && (sub.status == Optimal || sub.status == Infeasible || sub.status == ObjectiveLimit)
 }
 
-// subSolveCutRounds limits the rounds at the root of a sub-solve.
-const subSolveCutRounds = 5
-
 // forSubSolve trades the strength of a proof for speed in finding solutions.
 func (p Params) forSubSolve() Params {
 	p.Limits.Nodes, p.Limits.Gap = -1, 0
 	p.Presolve, p.Heuristics, p.Restarts.Max = p.Presolve.Cheap(), p.Heuristics.Nested(), 0
-	p.Cuts.MaxRounds = 0
-	if p.Cuts.MaxRoundsRoot < 0 || p.Cuts.MaxRoundsRoot > subSolveCutRounds {
-		p.Cuts.MaxRoundsRoot = subSolveCutRounds
-	}
+	p.Cuts.Enabled, p.Selection = false, DefaultParams().Selection
+	p.Branching.Rule = branch.Pseudocost
 	return p
 }
 

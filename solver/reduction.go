@@ -86,7 +86,7 @@ func (s *Solver) reduce(m *model.Model, tracked []float64) phase {
 		return s.seekAnyPoint()
 	}
 	if s.search == nil {
-		s.beginSearch(newReduction(presolved, nil), branch.NewHistory(len(presolved.Columns)))
+		s.beginSearch(newReduction(presolved, nil), s.firstHistory(presolved.Columns))
 		if s.best.x != nil {
 			s.adopt(presolved.Forward(s.best.x))
 		}
@@ -103,6 +103,14 @@ func (s *Solver) reduce(m *model.Model, tracked []float64) phase {
 	s.lowerCutoff()
 	s.record(&s.node, tree.Visited)
 	return relaxing
+}
+
+// firstHistory is empty, except that a sub-solve starts from what its parent has learnt about the columns.
+func (s *Solver) firstHistory(cols []int32) branch.History {
+	if s.parentHistory != nil {
+		return s.parentHistory.Restrict(cols)
+	}
+	return branch.NewHistory(len(cols))
 }
 
 // seekAnyPoint starts again without an objective. A model with rational data whose relaxation is unbounded is unbounded

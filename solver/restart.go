@@ -41,23 +41,25 @@ func (s *Solver) restartDue() bool {
 func (s *Solver) restart() phase {
 	s.count.restarts++
 	s.provedBound = s.dualBound()
-	m := *s.problem
+	m := s.withTightCuts(s.problem)
 	m.Lower, m.Upper = slices.Clone(s.domain.GlobalLower()), slices.Clone(s.domain.GlobalUpper())
-	// Clipped slices are copied by the first append.
-	m.RowLower, m.RowUpper, m.RowNames = slices.Clip(m.RowLower), slices.Clip(m.RowUpper), nil
-	m.Rows = model.Matrix{Start: slices.Clip(m.Rows.Start), Index: slices.Clip(m.Rows.Index), Value: slices.Clip(m.Rows.Value)}
-	for i := s.problem.NumRows(); i < s.lp.NumRows(); i++ {
-		if row := s.lp.Row(i); s.lp.RowStatus(i) != lp.Basic {
-			m.Rows.Append(row.Index, row.Value)
-			m.RowLower, m.RowUpper = append(m.RowLower, row.Lower), append(m.RowUpper, row.Upper)
-		}
-	}
 	var tracked []float64
 	if s.domain.TrackedInside() {
 		tracked = s.presolved.Tracked
 	}
 	s.record(&s.node, tree.Restarted)
-	return s.reduce(&m, tracked)
+	return s.reduce(m, tracked)
+}
+
+// withTightCuts copies a model over the problem's columns, and adds the cuts that bind the LP as rows.
+func (s *search) withTightCuts(m *model.Model) *model.Model {
+	var tight []model.Row
+	for i := s.problem.NumRows(); i < s.lp.NumRows(); i++ {
+		if s.lp.RowStatus(i) != lp.Basic {
+			tight = append(tight, s.lp.Row(i))
+		}
+	}
+	return m.WithRows(tight...)
 }
 
 // continueSearch replaces the search by one of a further reduction, and carries over what it has learnt.

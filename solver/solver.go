@@ -13,6 +13,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/branchwork/branchwork/solver/branch"
 	"github.com/branchwork/branchwork/solver/model"
 	"github.com/branchwork/branchwork/solver/work"
 )
@@ -88,6 +89,8 @@ type Solver struct {
 	pastTallies []work.Tally
 	// tracked is a known optimum of the original model, or nil.
 	tracked []float64
+	// parentHistory is nil except in a sub-solve.
+	parentHistory *branch.History
 	// resumed forbids presolve, for the sake of the regions, which wait until the root is solved.
 	resumed bool
 	regions []Region

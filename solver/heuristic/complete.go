@@ -4,32 +4,32 @@ import (
 	"math"
 	"slices"
 
+	"github.com/branchwork/branchwork/solver/domain"
 	"github.com/branchwork/branchwork/solver/lp"
 	"github.com/branchwork/branchwork/solver/model"
 )
 
-// Complete looks for a solution in which each cols[k] takes values[k], anywhere within the global bounds. It solves the
-// LP of the remaining columns, which succeeds if that comes out integral, or with subSolve searches them. The columns
-// must exist. Values that a column cannot take give no solution.
+// Complete looks for a solution at the node in which each cols[k] takes values[k]. After propagating those it solves the
+// LP and rounds that if it can, or with subSolve searches the remaining columns. The columns must exist, and the values
+// be finite. Values that the columns cannot take give no solution.
 func (s *Set) Complete(h Host, cols []int32, values []float64, subSolve bool, effort int64) Result {
 	return s.measure(h, effort, func(r *run) {
-		lower, upper := r.globalBounds()
-		for k, j := range cols {
-			value := values[k]
-			if r.model.Type[j] != model.Continuous && whole(value) {
-				value = math.RoundToEven(value)
-			} else if r.model.Type[j] != model.Continuous {
-				return
+		var sub *model.Model
+		r.explore(func() {
+			for k, j := range cols {
+				r.Domain.Decide(domain.Change{Col: j, Value: values[k]})
+				r.Domain.Decide(domain.Change{Col: j, Upper: true, Value: values[k]})
 			}
-			if !(lower[j] <= value && value <= upper[j] && math.Abs(value) < model.Infinity) {
-				return
+			switch {
+			case !r.Domain.Propagate():
+			case subSolve:
+				sub = r.restricted(slices.Clone(r.Domain.Lower()), slices.Clone(r.Domain.Upper()))
+			case r.reachesOptimum():
+				r.rounding()
 			}
-			lower[j], upper[j] = value, value
-		}
-		if subSolve {
-			r.searchWithin(r.restricted(lower, upper))
-		} else {
-			r.solveWithin(lower, upper)
+		})
+		if sub != nil {
+			r.searchWithin(sub)
 		}
 	})
 }
@@ -45,22 +45,17 @@ func (r *run) polish(x []float64) {
 	if !r.mixed {
 		return
 	}
-	lower, upper := r.globalBounds()
-	for _, j := range r.integers {
-		lower[j] = math.RoundToEven(x[j])
-		upper[j] = lower[j]
-	}
-	r.solveWithin(lower, upper)
-}
-
-// solveWithin offers the LP optimum over the given bounds, if it is integral.
-func (r *run) solveWithin(lower, upper []float64) {
 	r.explore(func() {
-		for j := range lower {
-			r.LP.SetBounds(j, lower[j], upper[j])
+		lower, upper := r.Domain.GlobalLower(), r.Domain.GlobalUpper()
+		for j, kind := range r.model.Type {
+			if kind == model.Integer {
+				r.LP.SetBounds(j, math.RoundToEven(x[j]), math.RoundToEven(x[j]))
+			} else {
+				r.LP.SetBounds(j, lower[j], upper[j])
+			}
 		}
-		r.Meter.Add(4 * len(lower))
-		if r.solve(r.cutoff()) == lp.Optimal && len(r.fractional(r.LP.X())) == 0 {
+		r.Meter.Add(4 * len(x))
+		if r.solve(r.cutoff()) == lp.Optimal {
 			r.offer(r.LP.X())
 		}
 	})

@@ -13,6 +13,13 @@ import (
 	"github.com/branchwork/branchwork/solver/lp"
 )
 
+const (
+	// diveNoise is the relative noise on scores, which breaks ties and keeps two dives from one node apart.
+	diveNoise = 0.05
+	// Rounding more columns than fewRoundable at once seldom beats an incumbent.
+	fewRoundable = 3
+)
+
 // diveRule says which way to round a column with fractional LP value x, and how much it wants to: the highest score wins.
 type diveRule func(r *run, col int32, x float64) (up bool, score float64)
 
@@ -43,9 +50,16 @@ func diving(rule diveRule) func(*run) {
 }
 
 func (r *run) dive(rule diveRule) {
-	start := r.Meter.Used
+	start, fewest, stalled := r.Meter.Used, math.MaxInt, false
 	for levels := 0; !r.budget.Spent(); levels++ {
-		choices := r.diveChoices(rule)
+		// Rounding down can go on and on, as the LP takes another column in place of the last. Rounding up commits it, so
+		// that takes over while the count of fractional columns sets no new low.
+		current := rule
+		if stalled {
+			current = upwardRule
+		}
+		choices := r.diveChoices(current)
+		stalled, fewest = len(choices) >= fewest, min(fewest, len(choices))
 		if len(choices) == 0 {
 			r.offer(r.LP.X())
 			return
@@ -63,7 +77,7 @@ func (r *run) dive(rule diveRule) {
 	}
 }
 
-// diveChoices ranks the fractional columns. While there is no solution, it rounds them all if no lock is in the way.
+// diveChoices ranks the fractional columns. If no lock is in the way it also rounds them all, in case the dive fails.
 func (r *run) diveChoices(rule diveRule) []choice {
 	x := r.LP.X()
 	r.choices = r.choices[:0]
@@ -78,14 +92,11 @@ func (r *run) diveChoices(rule diveRule) []choice {
 	}
 	r.Meter.Add(20 * len(r.choices))
 	r.rank(r.choices)
-	if roundable > 0 && roundable == len(r.choices) && r.Pool.Best() == nil {
+	if roundable > 0 && roundable == len(r.choices) && (roundable <= fewRoundable || r.Pool.Best() == nil) {
 		r.rounding()
 	}
 	return r.choices
 }
-
-// diveNoise is the relative noise on scores, which breaks ties and keeps two dives from one node apart.
-const diveNoise = 0.05
 
 // diveStep goes one level down, and reports whether the LP has a wanted optimum there. If a batch fails it tries the
 // first choice alone, and if that fails the opposite.

@@ -37,6 +37,9 @@ func fractionalRule(_ *run, _ int32, x float64) (up bool, score float64) {
 	return up, 1 / max(distance(x, up), 0.3)
 }
 
+// upwardRule rounds up the column that is nearest to its ceiling.
+func upwardRule(_ *run, _ int32, x float64) (up bool, score float64) { return true, distance(x, false) }
+
 // coefficientRule rounds where the fewest rows can be violated.
 func coefficientRule(r *run, col int32, x float64) (up bool, score float64) {
 	up = r.upLocks[col] < r.downLocks[col] || r.upLocks[col] == r.downLocks[col] && nearerUp(x)

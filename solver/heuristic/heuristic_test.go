@@ -2,7 +2,6 @@ package heuristic
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -45,6 +44,7 @@ func newRoot(m *model.Model, seed uint64, optimum []float64) *root {
 	if r.LP.Solve(lp.NoLimits) != lp.Optimal {
 		return nil
 	}
+	r.set.Arrive(r.Host, Node{})
 	return r
 }
 
@@ -71,7 +71,10 @@ func (r *root) SubSolve(m *model.Model, _ int64) ([]float64, bool) {
 	return nil, true
 }
 
-func (r *root) atNode(depth int) bool { return r.set.Due(r.Host, depth) && r.set.RunDue(r.Host, depth) }
+func (r *root) atNode(depth int) {
+	r.set.Arrive(r.Host, Node{Depth: depth})
+	r.set.RunDue(r.Host, Node{Depth: depth})
+}
 
 func (r *root) best() float64 {
 	if r.Pool.Best() == nil {
@@ -114,10 +117,10 @@ func TestEachHeuristicFindsSolutionsAndLeavesNoTrace(t *testing.T) {
 				}
 			}
 			state, before := r.state(), r.best()
-			result, err := r.set.Run(r.Host, name, 200_000)
+			result := r.set.Run(r.Host, Call{k, 200_000})
 			switch {
-			case err != nil || r.Domain.TrackingError() != nil:
-				t.Fatalf("%s, case %d: %v", name, seed, errors.Join(err, r.Domain.TrackingError()))
+			case r.Domain.TrackingError() != nil:
+				t.Fatalf("%s, case %d: %v", name, seed, r.Domain.TrackingError())
 			case r.refused > 0:
 				t.Fatalf("%s, case %d: offered an infeasible point", name, seed)
 			case result.Improved != (r.best() < before):
@@ -153,7 +156,7 @@ func TestCompleteRecoversTheOptimum(t *testing.T) {
 				t.Fatalf("case %d, sub-solve %t: got %g, want %g", seed, subSolve, r.best(), c.Objective)
 			}
 		}
-		for _, bad := range []float64{0.5, math.NaN(), math.Inf(1)} {
+		for _, bad := range []float64{0.5, 1e15} {
 			if r := newRoot(c.Model, 0, nil); r.set.Complete(r.Host, cols[:1], []float64{bad}, true, 1e7).Improved {
 				t.Fatalf("case %d: completed the value %g", seed, bad)
 			}
@@ -184,12 +187,11 @@ func randomCover(n int) *model.Model {
 func TestEffortLimitsWork(t *testing.T) {
 	const effort = 300_000
 	m := randomCover(200)
-	for _, name := range Names() {
+	for k, name := range Names() {
 		r := newRoot(m, 1, nil)
 		r.Offer(m.Upper)
-		result, err := r.set.Run(r.Host, name, effort)
-		if err != nil || result.Work > 10*effort {
-			t.Errorf("%s: %+v, %v", name, result, err)
+		if result := r.set.Run(r.Host, Call{k, effort}); result.Work > 10*effort {
+			t.Errorf("%s: %+v", name, result)
 		}
 	}
 }
@@ -198,7 +200,7 @@ func TestScheduleOfACloneIsTheSame(t *testing.T) {
 	m := randomCover(100)
 	first, second := newRoot(m, 5, nil), newRoot(m, 5, nil)
 	for _, r := range []*root{first, second} {
-		if !r.atNode(0) {
+		if r.atNode(0); r.Pool.Best() == nil {
 			t.Fatal("no solution at the root")
 		}
 	}
@@ -228,13 +230,6 @@ func TestFrequencyRestrictsTheSchedule(t *testing.T) {
 		if want := map[int]int64{0: 1, 1: 3}[k]; tally.Calls != want {
 			t.Errorf("%s ran %d times, want %d", tally.Name, tally.Calls, want)
 		}
-	}
-}
-
-func TestUnknownName(t *testing.T) {
-	r := newRoot(randomCover(100), 1, nil)
-	if _, err := r.set.Run(r.Host, "guess", 1); !errors.Is(err, ErrUnknown) {
-		t.Errorf("got %v", err)
 	}
 }
 

@@ -25,6 +25,11 @@ type Host struct {
 	Search
 }
 
+// Open reports whether the node can still hold a wanted solution, and the meter allows looking for it.
+func (h Host) Open() bool {
+	return !h.Meter.Stopped() && !h.Domain.Failed() && h.LP.Objective() <= h.Domain.Cutoff()
+}
+
 // Search is what heuristics ask of the solver.
 type Search interface {
 	// Offer checks a point, which it does not keep. If that is feasible and the best so far, it goes into the pool, the

@@ -2,7 +2,6 @@ package heuristic
 
 import (
 	"math"
-	"slices"
 
 	"github.com/branchwork/branchwork/solver/model"
 )
@@ -20,7 +19,7 @@ func (r *run) localBranching() {
 	}
 	best := r.Pool.Best()
 	lower, upper := r.globalBounds()
-	ball := model.Row{Upper: math.Round(r.sizes.radius)}
+	ball := model.Row{Lower: math.Inf(-1), Upper: math.Round(r.sizes.radius)}
 	for _, j := range r.integers {
 		if upper[j]-lower[j] != 1 {
 			continue
@@ -34,12 +33,7 @@ func (r *run) localBranching() {
 	if len(ball.Index) == 0 {
 		return
 	}
-	sub, rows := r.restricted(lower, upper), r.model.Rows
-	sub.RowLower = append(slices.Clip(sub.RowLower), math.Inf(-1))
-	sub.RowUpper = append(slices.Clip(sub.RowUpper), ball.Upper)
-	sub.Rows = model.Matrix{Start: slices.Clip(rows.Start), Index: slices.Clip(rows.Index), Value: slices.Clip(rows.Value)}
-	sub.Rows.Append(ball.Index, ball.Value)
-	sub.RowNames = nil
-	r.Meter.Add(2 * len(rows.Index))
+	sub := r.restricted(lower, upper).WithRows(ball)
+	r.Meter.Add(2 * len(sub.Rows.Index))
 	r.sizes.radius = clamp(r.sizes.radius*r.searchWithin(sub), 2, max(2, float64(len(ball.Index))))
 }

@@ -12,8 +12,10 @@ import (
 func (r *run) oneOpt() {
 	p := r.load(r.Pool.Best())
 	r.descend(p)
-	r.offer(p.x)
-	r.polish(p.x)
+	if r.offer(p.x) || r.rough {
+		r.polish(p.x)
+	}
+	r.rough = false
 }
 
 // descend moves each integer column as far towards a lower objective as the rows allow, the most expensive first.

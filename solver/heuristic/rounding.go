@@ -27,7 +27,9 @@ func (r *run) rounding() {
 			return
 		}
 	}
-	r.offer(p.x)
+	if r.offer(p.x) {
+		r.rough = len(columns) > 0
+	}
 }
 
 // fits reports whether a column can take a value without any row passing a side.

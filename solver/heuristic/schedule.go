@@ -1,56 +1,77 @@
 package heuristic
 
-// The schedule gives heuristics a share of the search's work. While that account is in credit, the heuristic that has had
-// least for its weight runs next. Success raises a heuristic's weight, and a long time without any lowers the share.
+// The schedule pays heuristics from an account that receives a share of the search's work. The heuristic that has had
+// least for its weight is next, and runs once the account covers its likely cost. A call that closes a good part of the
+// gap is refunded and raises the heuristic's weight. A long time without any improvement lowers the share.
 
 import "math"
 
 const (
 	// The account opens as if the search had already done openingRoots times the root's work, and openingWork more.
-	openingRoots = 20.0
-	openingWork  = 1e8
-	// The rate is the effort setting times a factor between these two, which falls as the incumbent ages.
+	openingRoots = 15.0
+	openingWork  = 2e7
+	// The rate is the effort setting times a factor between staleRate and freshRate, which falls as the incumbent ages.
+	// Without an incumbent the factor is emptyRate.
 	staleRate = 0.4
 	freshRate = 1.5
+	emptyRate = 3.0
+	// A call that closes fullRefund of the gap gets all its work back, and one that closes less gets less.
+	fullRefund = 0.1
 
-	// One call may use so many times the root's work, and such a share of the search's.
-	diveRoots     = 2.0
+	// One call may use so many times the root's work, such a share of the search's, and so much more.
+	diveRoots     = 3.0
 	diveShare     = 0.01
-	subSolveRoots = 2.0
-	subSolveShare = 0.02
-	subSolveWork  = 1e7
+	diveWork      = 1e6
+	subSolveRoots = 1.0
+	subSolveShare = 0.01
+	subSolveWork  = 3e6
 	walkRoots     = 0.5
 	walkShare     = 0.01
+	// The factors on the weight of a dive: at the root or without an incumbent, and else, when plunges do the same job.
+	firstDiveWeight = 4.0
+	treeDiveWeight = 0.3
 )
 
 // schedule is the state of the account. It carries over a restart.
 type schedule struct {
 	// born is the meter's reading at the start, and rootWork what the search had used by its first LP solution.
 	born, rootWork int64
-	// spent is all work that the schedule has used, and searched the search's own work at the last look.
+	// spent is all work that heuristics have used, and searched the search's own work at the last look.
 	spent, searched int64
 	credit          float64
-	// improvedAt is the search's work when the incumbent last changed, and cutoff the domain's since then.
+	// improvedAt is the search's work when the incumbent last changed, and polished the cutoff since then.
 	improvedAt int64
-	cutoff     float64
-	// charged is each heuristic's work, discounted by its successes.
-	charged, successes [numHeuristics]float64
+	polished   float64
+	records    [numHeuristics]Record
 }
 
-// Open runs the heuristics that need no further LP, if it is the first to see an LP solution of the model. It reports
-// whether the incumbent improved.
-func (s *Set) Open(h Host) bool {
-	if s.root.x != nil || !s.Due(h, 0) {
-		return false
-	}
-	return s.runWhileInCredit(h, 0, walking)
+// Record is a heuristic's history in a solve.
+type Record struct {
+	Calls, Successes, Work int64
+	// LastWork is the cost of the latest call, and Failures counts the calls since the last success.
+	LastWork, Failures int64
+	// charged is the work, discounted by the successes up to each call.
+	charged float64
 }
 
-// Due settles the account at a node, and reports whether RunDue has anything to spend.
-func (s *Set) Due(h Host, depth int) bool {
-	if s.settings.Effort == 0 || len(s.integers) == 0 {
-		return false
-	}
+// Records lists the histories, in the order of Names.
+func (s *Set) Records() []Record { return s.records[:] }
+
+// Node says where in the search heuristics are called.
+type Node struct {
+	Depth int
+	// Early marks the first LP solution of a root, ahead of its cuts. The schedule runs nothing there that solves LPs.
+	Early bool
+}
+
+// Call asks for a heuristic, by its place in Names, with an effort limit in work units.
+type Call struct {
+	Heuristic int
+	Effort    int64
+}
+
+// Arrive settles the account at a fractional LP solution. It comes before any call there.
+func (s *Set) Arrive(h Host, node Node) {
 	searched := h.Meter.Used - s.born - s.spent
 	if s.rootWork == 0 {
 		s.rootWork, s.searched = searched, searched
@@ -59,68 +80,107 @@ func (s *Set) Due(h Host, depth int) bool {
 			s.credit = float64(searched) / 2
 		}
 	}
-	if depth == 0 || s.root.x == nil {
+	if node.Depth == 0 || s.root.x == nil {
 		s.noteRoot(h)
 	}
-	s.credit += s.share(h) * float64(searched-s.searched)
+	rate := emptyRate
+	if !math.IsInf(h.Domain.Cutoff(), 1) {
+		rate = clamp(4*float64(s.improvedAt+s.rootWork)/float64(s.searched+1), staleRate, freshRate)
+	}
+	s.credit += rate * s.settings.Effort * float64(searched-s.searched)
 	s.searched = searched
-	return s.credit > 0 || h.Domain.Cutoff() < s.cutoff
 }
 
-// RunDue runs heuristics at a node while the account is in credit, and reports whether the incumbent improved.
-func (s *Set) RunDue(h Host, depth int) bool { return s.runWhileInCredit(h, depth, subSolving) }
+// Fresh reports whether the set has yet to see an LP solution.
+func (s *Set) Fresh() bool { return s.root.x == nil }
 
-// runWhileInCredit considers the kinds up to last. Each heuristic runs once, and again after every improvement.
-func (s *Set) runWhileInCredit(h Host, depth int, last kind) bool {
-	improved := s.polishIncumbent(h, depth)
+// RunDue runs what the schedule chooses at a node. Each heuristic runs once, and again after it has succeeded.
+func (s *Set) RunDue(h Host, node Node) {
 	var tried [numHeuristics]bool
-	for s.credit > 0 && !h.Meter.Stopped() && !h.Domain.Failed() && h.LP.Objective() <= h.Domain.Cutoff() {
-		next, least := -1, math.Inf(1)
-		for k := range s.heuristics {
-			e := &s.heuristics[k]
-			if e.kind <= last && !tried[k] && s.charged[k] < least*e.weight && s.allowed(h, k, depth) {
-				next, least = k, s.charged[k]/e.weight
+	for h.Open() {
+		k := s.next(h, node, &tried, s.credit)
+		if k < 0 {
+			return
+		}
+		if s.heuristics[k].kind == polishing {
+			s.improvedAt = s.searched
+		}
+		improved := s.Run(h, Call{k, s.Effort(k)}).Improved
+		tried[k] = s.heuristics[k].kind != polishing && (!improved || s.heuristics[k].kind == quick)
+	}
+}
+
+// Plan lists what RunDue would run if nothing succeeded and each call cost what is likely. It changes nothing.
+func (s *Set) Plan(h Host, node Node) []Call {
+	var plan []Call
+	var tried [numHeuristics]bool
+	for credit := s.credit; ; {
+		k := s.next(h, node, &tried, credit)
+		if k < 0 {
+			return plan
+		}
+		plan, tried[k], credit = append(plan, Call{k, s.Effort(k)}), true, credit-s.likelyCost(k)
+	}
+}
+
+// next is the heuristic whose turn it is, or −1 if there is none or the credit does not cover it.
+func (s *Set) next(h Host, node Node, tried *[numHeuristics]bool, credit float64) int {
+	unpolished := h.Domain.Cutoff() < s.polished
+	if s.settings.Effort == 0 || credit <= 0 && !unpolished {
+		return -1
+	}
+	next, least := -1, math.Inf(1)
+	for k := range s.heuristics {
+		e := &s.heuristics[k]
+		if tried[k] || !s.allowed(h, k, node) {
+			continue
+		}
+		if e.kind == polishing {
+			if unpolished {
+				return k
 			}
+			continue
 		}
-		if next < 0 {
-			break
+		weight := e.weight
+		if e.kind == dives && node.Depth > 0 && h.Pool.Best() != nil {
+			weight *= treeDiveWeight
+		} else if e.kind == dives {
+			weight *= firstDiveWeight
 		}
-		tried[next] = true
-		if s.spend(h, next) {
-			improved, tried[next] = true, s.heuristics[next].kind == quick
-			s.polishIncumbent(h, depth)
+		if turn := (s.records[k].charged + s.likelyCost(k)) / weight; turn < least {
+			next, least = k, turn
 		}
 	}
-	return improved
-}
-
-// share is the present rate of the account.
-func (s *Set) share(h Host) float64 {
-	if math.IsInf(h.Domain.Cutoff(), 1) {
-		return 3 * s.settings.Effort
+	if next < 0 || credit < s.likelyCost(next) {
+		return -1
 	}
-	return s.settings.Effort * clamp(4*float64(s.improvedAt+s.rootWork)/float64(s.searched+1), staleRate, freshRate)
+	return next
 }
 
-func (s *Set) allowed(h Host, k, depth int) bool {
+func (s *Set) allowed(h Host, k int, node Node) bool {
 	frequency, e := s.settings.Frequency[k], &s.heuristics[k]
 	switch {
-	case frequency < 0, frequency == 0 && depth > 0, frequency > 0 && int64(depth)%frequency != 0:
+	case frequency < 0, frequency == 0 && node.Depth > 0, frequency > 1 && int64(node.Depth)%frequency != 0:
+		return false
+	case node.Early && e.kind > walking:
 		return false
 	case e.kind == jumping || e.kind == pumping:
 		return math.IsInf(h.Domain.Cutoff(), 1)
 	case e.kind == walking:
 		return !s.mixed
 	}
-	return len(h.Pool.Solutions()) >= e.solutions
+	return s.Ready(h, k)
 }
 
-// effort is the limit for one call. It grows with the search, so that long solves get deep calls.
-func (s *Set) effort(k int) int64 {
+// Ready reports whether the pool has as many solutions as a heuristic builds on.
+func (s *Set) Ready(h Host, k int) bool { return len(h.Pool.Solutions()) >= s.heuristics[k].solutions }
+
+// Effort is the schedule's limit for one call of a heuristic. It grows with the search, so that long solves get deep calls.
+func (s *Set) Effort(k int) int64 {
 	root, searched := float64(s.rootWork), float64(s.searched)
 	switch s.heuristics[k].kind {
 	case dives, pumping, polishing:
-		return int64(diveRoots*root + diveShare*searched + 1e6)
+		return int64(diveRoots*root + diveShare*searched + diveWork)
 	case subSolving:
 		return int64(subSolveRoots*root + subSolveShare*searched + subSolveWork)
 	case walking:
@@ -130,27 +190,41 @@ func (s *Set) effort(k int) int64 {
 	}
 }
 
-func (s *Set) spend(h Host, k int) bool {
-	result := s.call(h, k, s.effort(k))
-	if result.Improved {
-		s.successes[k]++
+// likelyCost is the mean of a heuristic's calls, after one imagined call.
+func (s *Set) likelyCost(k int) float64 {
+	guess := s.Effort(k) / 2
+	switch s.heuristics[k].kind {
+	case quick:
+		guess /= 10
+	case dives:
+		guess /= 3
+	default:
 	}
-	s.spent += result.Work
-	s.credit -= float64(result.Work)
-	s.charged[k] += float64(result.Work+1000) / (1 + s.successes[k])
-	return result.Improved
+	return float64(s.records[k].Work+guess) / float64(s.records[k].Calls+1)
 }
 
-// polishIncumbent runs the polishing heuristics if the incumbent is new to them.
-func (s *Set) polishIncumbent(h Host, depth int) (improved bool) {
-	if h.Domain.Cutoff() >= s.cutoff {
-		return false
-	}
-	for k := range s.heuristics {
-		if s.heuristics[k].kind == polishing && s.allowed(h, k, depth) && s.spend(h, k) {
-			improved = true
+// book enters a call that began under the given cutoff.
+func (s *Set) book(h Host, k int, result Result, cutoff float64) {
+	const overhead = 1000 // of choosing a heuristic
+	record, work := &s.records[k], float64(result.Work+overhead)
+	record.Calls++
+	record.Failures++
+	record.Work += result.Work
+	record.LastWork = result.Work
+	s.credit -= work
+	if result.Improved {
+		record.Successes++
+		record.Failures = 0
+		closed := 1.0
+		if gap := cutoff - s.root.objective; gap > 0 && !math.IsInf(gap, 1) {
+			closed = (cutoff - h.Domain.Cutoff()) / gap
 		}
+		refund := work * min(closed/fullRefund, 1)
+		s.credit += refund
+		work -= refund / 2
 	}
-	s.cutoff, s.improvedAt = h.Domain.Cutoff(), s.searched
-	return improved
+	record.charged += work / float64(1+record.Successes)
+	if s.heuristics[k].kind == polishing {
+		s.polished = h.Domain.Cutoff()
+	}
 }

@@ -1,8 +1,6 @@
 package heuristic
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -12,9 +10,6 @@ import (
 	"github.com/branchwork/branchwork/solver/param"
 	"github.com/branchwork/branchwork/solver/work"
 )
-
-// ErrUnknown marks a name that no heuristic has.
-var ErrUnknown = errors.New("unknown heuristic")
 
 // kind groups heuristics that the schedule treats alike.
 type kind uint8
@@ -48,7 +43,7 @@ func catalogue() [numHeuristics]heuristic {
 		{"oneopt", "one-opt", polishing, 1, 0, (*run).oneOpt},
 		{"flipsearch", "weighted flip search", walking, 0, 2, (*run).flipSearch},
 		{"feasjump", "feasibility jump", jumping, 0, 1, (*run).feasibilityJump},
-		{"fracdiving", "fractional diving", dives, 0, 1, diving(fractionalRule)},
+		{"fracdiving", "fractional diving", dives, 0, 2, diving(fractionalRule)},
 		{"veclendiving", "vector-length diving", dives, 0, 1, diving(vectorLengthRule)},
 		{"rens", "RENS", subSolving, 0, 2, (*run).rens},
 		{"rins", "RINS", subSolving, 1, 4, (*run).rins},
@@ -56,8 +51,8 @@ func catalogue() [numHeuristics]heuristic {
 		{"guideddiving", "guided diving", dives, 1, 1, diving(guidedRule)},
 		{"coefdiving", "coefficient diving", dives, 0, 0.5, diving(coefficientRule)},
 		{"feaspump", "the feasibility pump", pumping, 0, 1, (*run).feasibilityPump},
-		{"mutation", "mutation", subSolving, 1, 1, (*run).mutation},
-		{"crossover", "crossover", subSolving, 2, 1, (*run).crossover},
+		{"mutation", "mutation", subSolving, 1, 2, (*run).mutation},
+		{"crossover", "crossover", subSolving, 2, 1.5, (*run).crossover},
 		{"localbranching", "local branching", subSolving, 1, 0.3, (*run).localBranching},
 	}
 }
@@ -115,6 +110,8 @@ type Set struct {
 		x, reducedCosts []float64
 		objective       float64
 	}
+	// rough says that the incumbent's continuous part may not be the best for its integers.
+	rough bool
 	schedule
 	scratch
 }
@@ -138,7 +135,7 @@ func New(m *model.Model, settings Settings, seed uint64, meter *work.Meter) *Set
 	for k, h := range heuristics {
 		s.tallies[k].Name = "heuristics/" + h.name
 	}
-	s.born, s.schedule.cutoff = meter.Used, math.Inf(1)
+	s.born, s.polished = meter.Used, math.Inf(1)
 	meter.Add(10*m.NumCols() + 8*len(m.Rows.Index))
 	return s
 }
@@ -146,7 +143,7 @@ func New(m *model.Model, settings Settings, seed uint64, meter *work.Meter) *Set
 // Inherit takes over the account and the record of success from the set that served before a restart.
 func (s *Set) Inherit(earlier *Set) {
 	s.schedule = earlier.schedule
-	s.schedule.cutoff = math.Inf(1)
+	s.polished = math.Inf(1) // objective values have moved
 }
 
 // Clone returns an independent copy.
@@ -166,35 +163,26 @@ type Result struct {
 	Work     int64
 }
 
-// Run calls a heuristic, whatever its settings, and stops it soon after it has used the effort, in work units. One that
-// builds on solutions does nothing while the pool has too few.
-func (s *Set) Run(h Host, name string, effort int64) (Result, error) {
-	k := slices.IndexFunc(s.heuristics[:], func(h heuristic) bool { return h.name == name })
-	if k < 0 {
-		return Result{}, fmt.Errorf("%w %q", ErrUnknown, name)
-	}
-	if s.root.x == nil {
-		s.noteRoot(h)
-	}
-	return s.call(h, k, effort), nil
-}
-
-func (s *Set) noteRoot(h Host) {
-	s.root.x, s.root.reducedCosts = slices.Clone(h.LP.X()), slices.Clone(h.LP.ReducedCosts())
-	s.root.objective = h.LP.Objective()
-}
-
-func (s *Set) call(h Host, k int, effort int64) Result {
-	if len(h.Pool.Solutions()) < s.heuristics[k].solutions {
+// Run calls a heuristic, whatever its settings, and stops it soon after it has used its effort. One that is not Ready
+// does nothing.
+func (s *Set) Run(h Host, call Call) Result {
+	k, cutoff := call.Heuristic, h.Domain.Cutoff()
+	if !s.Ready(h, k) {
 		return Result{}
 	}
-	result := s.measure(h, effort, s.heuristics[k].run)
+	result := s.measure(h, call.Effort, s.heuristics[k].run)
 	gain := 0
 	if result.Improved {
 		gain = 1
 	}
 	s.tallies[k].Record(result.Work, gain)
+	s.book(h, k, result, cutoff)
 	return result
+}
+
+func (s *Set) noteRoot(h Host) {
+	s.root.x, s.root.reducedCosts = slices.Clone(h.LP.X()), slices.Clone(h.LP.ReducedCosts())
+	s.root.objective = h.LP.Objective()
 }
 
 func (s *Set) measure(h Host, effort int64, f func(*run)) Result {
@@ -203,9 +191,10 @@ func (s *Set) measure(h Host, effort int64, f func(*run)) Result {
 		r.random = rand.New(&s.stream)
 	}
 	*r = run{Host: h, Set: s, budget: h.Meter.Allow(effort), random: r.random}
-	if !r.budget.Spent() {
+	if !r.budget.Spent() && h.Open() {
 		f(r)
 	}
+	s.spent += h.Meter.Used - start
 	return Result{r.improved, h.Meter.Used - start}
 }
 

@@ -32,7 +32,9 @@ func (r *run) shifting() {
 		shifts++
 	}
 	r.descend(p)
-	r.offer(p.x)
+	if r.offer(p.x) {
+		r.rough = true
+	}
 }
 
 // roundGently makes a column whole on the side that does less damage, or else on the nearer side.
