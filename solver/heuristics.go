@@ -8,24 +8,6 @@ import (
 	"github.com/branchwork/branchwork/solver/model"
 )
 
-// openRoot looks for a first solution at the root's first LP, so that the cut rounds have a cutoff.
-func (s *Solver) openRoot() phase {
-	if !s.heuristics.Fresh() {
-		return separating
-	}
-	node := heuristic.Node{Early: true}
-	s.heuristics.Arrive(s.host(), node)
-	s.heuristics.RunDue(s.host(), node)
-	return relaxing
-}
-
-func (s *Solver) improve() phase {
-	node := heuristic.Node{Depth: s.node.Depth()}
-	s.heuristics.Arrive(s.host(), node)
-	s.heuristics.RunDue(s.host(), node)
-	return deciding
-}
-
 func (s *Solver) host() heuristic.Host {
 	return heuristic.Host{Domain: s.domain, LP: s.lp, Pool: &s.pool, Meter: s.meter, Search: services{s}}
 }

@@ -21,6 +21,15 @@ type incumbent struct {
 // Solution is the best solution in the original model's columns, or nil.
 func (s *Solver) Solution() []float64 { return slices.Clone(s.best.x) }
 
+// Solutions lists the ten best distinct solutions found or given, in the original model's columns, best first. Read only.
+func (s *Solver) Solutions() [][]float64 {
+	var points [][]float64
+	for _, solution := range s.solutions.Solutions() {
+		points = append(points, solution.X)
+	}
+	return points
+}
+
 // AddSolution offers a solution of the original model, before Run or at a decision. It is an error if that is not
 // feasible.
 func (s *Solver) AddSolution(x []float64) error {
@@ -39,6 +48,7 @@ func (s *Solver) AddSolution(x []float64) error {
 // keep makes a checked solution of the original model the best one, if it is better.
 func (s *Solver) keep(x []float64) bool {
 	value := s.original.Sense.Sign() * s.original.Objective(x)
+	s.solutions.Add(x, value)
 	if value >= s.best.value {
 		return false
 	}

@@ -20,7 +20,9 @@ func (s *Solver) separate() phase {
 		return relaxing
 	}
 	parent, pid := 0.0, int64(0)
- if s.node.Parent != nil { parent, pid = s.node.Parent.Objective, s.node.Parent.ID }
+	if s.node.Parent != nil {
+		parent, pid = s.node.Parent.Objective, s.node.Parent.ID
+	}
 	plan, due := s.cuts.Next(s.lp, cut.Node{
 		ID: s.node.ID, Depth: s.node.Depth(), Objective: s.lp.Objective(), Cutoff: s.domain.Cutoff(), ParentID: pid, ParentObjective: parent, Fractional: s.fractional,
 	}, s.meter)

@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/branchwork/branchwork/solver/branch"
+	"github.com/branchwork/branchwork/solver/heuristic"
 	"github.com/branchwork/branchwork/solver/model"
 	"github.com/branchwork/branchwork/solver/work"
 )
@@ -41,6 +42,10 @@ const (
 	NodeSelection
 	// Configuring offers to change the parameters, once, when the root is solved and about to be branched.
 	Configuring
+	// HeuristicSelection asks which heuristics to run at a fractional LP solution.
+	HeuristicSelection
+	// PrimalSearch asks for a partial assignment to complete, at a node whose LP solution is fractional.
+	PrimalSearch
 )
 
 // phase is the next piece of work. Each returns the one to follow it.
@@ -55,6 +60,8 @@ const (
 	separating
 	cutting
 	improving
+	completing
+	consulting
 	deciding
 	configuring
 	branching
@@ -79,6 +86,9 @@ type Solver struct {
 	count     counters
 	clock     clock
 	chronicle chronicle
+	primal    primal
+	// solutions holds the best solutions of the original model that were ever checked.
+	solutions heuristic.Pool
 	// configured says that the Configuring decision is past.
 	configured bool
 	// seekingAnyPoint is set once the model is known to be unbounded if it is feasible. The objective is then zero.
@@ -99,7 +109,7 @@ type Solver struct {
 // New prepares a solve. The seed drives tie-breaks, perturbation and heuristics.
 func New(m *model.Model, params Params, seed uint64) *Solver {
 	s := &Solver{original: m, params: params, meter: new(work.Meter), provedBound: math.Inf(-1)}
-	s.best.value = math.Inf(1)
+	s.best.value, s.primal.plan = math.Inf(1), PrimalSearchPlan{Trials: 1, Last: -1, Step: 1}
 	s.random.Seed(seed, 0x736f6c76)
 	return s
 }
@@ -148,6 +158,10 @@ func (s *Solver) advance() phase {
 		return s.applyCuts()
 	case improving:
 		return s.improve()
+	case completing:
+		return s.complete()
+	case consulting:
+		return s.consult()
 	case deciding:
 		return s.prepareBranching()
 	case configuring:

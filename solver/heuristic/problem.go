@@ -42,6 +42,9 @@ func newProblem(m *model.Model) *problem {
 	return p
 }
 
+// Locks gives each column's locks by direction. Read only.
+func (p *problem) Locks() (down, up []int32) { return p.downLocks, p.upLocks }
+
 func (p *problem) locks(col int32, up bool) int32 {
 	if up {
 		return p.upLocks[col]

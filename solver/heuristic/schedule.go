@@ -7,7 +7,9 @@ package heuristic
 import "math"
 
 const (
-	// The account opens as if the search had already done openingRoots times the root's work, and openingWork more.
+	// The account opens as if the search had already done openingRoots times the root's work, and columnWork more for each
+	// integer column, up to openingWork.
+	columnWork   = 2e5
 	openingRoots = 15.0
 	openingWork  = 2e7
 	// The rate is the effort setting times a factor between staleRate and freshRate, which falls as the incumbent ages.
@@ -29,7 +31,7 @@ const (
 	walkShare     = 0.01
 	// The factors on the weight of a dive: at the root or without an incumbent, and else, when plunges do the same job.
 	firstDiveWeight = 4.0
-	treeDiveWeight = 0.3
+	treeDiveWeight  = 0.3
 )
 
 // schedule is the state of the account. It carries over a restart.
@@ -42,7 +44,7 @@ type schedule struct {
 	// improvedAt is the search's work when the incumbent last changed, and polished the cutoff since then.
 	improvedAt int64
 	polished   float64
-	records    [numHeuristics]Record
+	records    [Count]Record
 }
 
 // Record is a heuristic's history in a solve.
@@ -54,8 +56,23 @@ type Record struct {
 	charged float64
 }
 
-// Records lists the histories, in the order of Names.
-func (s *Set) Records() []Record { return s.records[:] }
+// State is what the schedule knows of a heuristic.
+type State struct {
+	Record
+	// Ready says that the pool has as many solutions as it builds on.
+	Ready bool
+	// Effort is the limit that the schedule would give it.
+	Effort int64
+}
+
+// States describes the heuristics, in the order of Names.
+func (s *Set) States(h Host) []State {
+	states := make([]State, Count)
+	for k := range states {
+		states[k] = State{s.records[k], s.ready(h, k), s.effort(k)}
+	}
+	return states
+}
 
 // Node says where in the search heuristics are called.
 type Node struct {
@@ -75,7 +92,7 @@ func (s *Set) Arrive(h Host, node Node) {
 	searched := h.Meter.Used - s.born - s.spent
 	if s.rootWork == 0 {
 		s.rootWork, s.searched = searched, searched
-		s.credit = s.settings.Effort * (openingRoots*float64(searched) + openingWork)
+		s.credit = s.settings.Effort * (openingRoots*float64(searched) + min(openingWork, columnWork*float64(len(s.integers))))
 		if s.settings.nested {
 			s.credit = float64(searched) / 2
 		}
@@ -96,7 +113,7 @@ func (s *Set) Fresh() bool { return s.root.x == nil }
 
 // RunDue runs what the schedule chooses at a node. Each heuristic runs once, and again after it has succeeded.
 func (s *Set) RunDue(h Host, node Node) {
-	var tried [numHeuristics]bool
+	var tried [Count]bool
 	for h.Open() {
 		k := s.next(h, node, &tried, s.credit)
 		if k < 0 {
@@ -105,7 +122,7 @@ func (s *Set) RunDue(h Host, node Node) {
 		if s.heuristics[k].kind == polishing {
 			s.improvedAt = s.searched
 		}
-		improved := s.Run(h, Call{k, s.Effort(k)}).Improved
+		improved := s.Run(h, Call{k, s.effort(k)}).Improved
 		tried[k] = s.heuristics[k].kind != polishing && (!improved || s.heuristics[k].kind == quick)
 	}
 }
@@ -113,18 +130,18 @@ func (s *Set) RunDue(h Host, node Node) {
 // Plan lists what RunDue would run if nothing succeeded and each call cost what is likely. It changes nothing.
 func (s *Set) Plan(h Host, node Node) []Call {
 	var plan []Call
-	var tried [numHeuristics]bool
+	var tried [Count]bool
 	for credit := s.credit; ; {
 		k := s.next(h, node, &tried, credit)
 		if k < 0 {
 			return plan
 		}
-		plan, tried[k], credit = append(plan, Call{k, s.Effort(k)}), true, credit-s.likelyCost(k)
+		plan, tried[k], credit = append(plan, Call{k, s.effort(k)}), true, credit-s.likelyCost(k)
 	}
 }
 
 // next is the heuristic whose turn it is, or −1 if there is none or the credit does not cover it.
-func (s *Set) next(h Host, node Node, tried *[numHeuristics]bool, credit float64) int {
+func (s *Set) next(h Host, node Node, tried *[Count]bool, credit float64) int {
 	unpolished := h.Domain.Cutoff() < s.polished
 	if s.settings.Effort == 0 || credit <= 0 && !unpolished {
 		return -1
@@ -169,14 +186,13 @@ func (s *Set) allowed(h Host, k int, node Node) bool {
 	case e.kind == walking:
 		return !s.mixed
 	}
-	return s.Ready(h, k)
+	return s.ready(h, k)
 }
 
-// Ready reports whether the pool has as many solutions as a heuristic builds on.
-func (s *Set) Ready(h Host, k int) bool { return len(h.Pool.Solutions()) >= s.heuristics[k].solutions }
+func (s *Set) ready(h Host, k int) bool { return len(h.Pool.Solutions()) >= s.heuristics[k].solutions }
 
-// Effort is the schedule's limit for one call of a heuristic. It grows with the search, so that long solves get deep calls.
-func (s *Set) Effort(k int) int64 {
+// effort is the schedule's limit for one call of a heuristic. It grows with the search, so that long solves get deep calls.
+func (s *Set) effort(k int) int64 {
 	root, searched := float64(s.rootWork), float64(s.searched)
 	switch s.heuristics[k].kind {
 	case dives, pumping, polishing:
@@ -192,7 +208,7 @@ func (s *Set) Effort(k int) int64 {
 
 // likelyCost is the mean of a heuristic's calls, after one imagined call.
 func (s *Set) likelyCost(k int) float64 {
-	guess := s.Effort(k) / 2
+	guess := s.effort(k) / 2
 	switch s.heuristics[k].kind {
 	case quick:
 		guess /= 10

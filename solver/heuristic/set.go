@@ -34,9 +34,10 @@ type heuristic struct {
 	run    func(*run)
 }
 
-const numHeuristics = 16
+// Count is the number of heuristics.
+const Count = 16
 
-func catalogue() [numHeuristics]heuristic {
+func catalogue() [Count]heuristic {
 	return [...]heuristic{
 		{"rounding", "rounding by locks and slack", quick, 0, 0.2, (*run).rounding},
 		{"shifting", "rounding with repair by shifts", quick, 0, 0.2, (*run).shifting},
@@ -71,7 +72,7 @@ type Settings struct {
 	// Effort is the work that heuristics may use for each unit of the search's own.
 	Effort float64
 	// Frequency is by heuristic, in the order of Names.
-	Frequency [numHeuristics]int64
+	Frequency [Count]int64
 
 	nested bool
 }
@@ -100,9 +101,9 @@ func (s *Settings) Declare(t *param.Table) {
 type Set struct {
 	*problem
 	settings   Settings
-	heuristics *[numHeuristics]heuristic
+	heuristics *[Count]heuristic
 	stream     rand.PCG
-	tallies    [numHeuristics]work.Tally
+	tallies    [Count]work.Tally
 	// sizes holds the share of free columns in each neighbourhood, and the radius of local branching.
 	sizes struct{ rens, rins, mutation, crossover, radius float64 }
 	// root is the first LP solution seen, or the latest at depth 0. Its slices are never written.
@@ -131,7 +132,7 @@ type scratch struct {
 // New returns the heuristics for m.
 func New(m *model.Model, settings Settings, seed uint64, meter *work.Meter) *Set {
 	heuristics := catalogue()
-	s := &Set{problem: newProblem(m), settings: settings, heuristics: &heuristics, stream: *rand.NewPCG(seed, numHeuristics)}
+	s := &Set{problem: newProblem(m), settings: settings, heuristics: &heuristics, stream: *rand.NewPCG(seed, Count)}
 	for k, h := range heuristics {
 		s.tallies[k].Name = "heuristics/" + h.name
 	}
@@ -167,7 +168,7 @@ type Result struct {
 // does nothing.
 func (s *Set) Run(h Host, call Call) Result {
 	k, cutoff := call.Heuristic, h.Domain.Cutoff()
-	if !s.Ready(h, k) {
+	if !s.ready(h, k) {
 		return Result{}
 	}
 	result := s.measure(h, call.Effort, s.heuristics[k].run)
