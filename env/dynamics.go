@@ -1,6 +1,9 @@
 package env
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/branchwork/branchwork/solver"
 	"github.com/branchwork/branchwork/solver/param"
 )
@@ -18,9 +21,18 @@ type Dynamics interface {
 	Apply(s *solver.Solver, actions []int64, action Action) error
 }
 
+// AllDynamics returns new dynamics of each kind.
+func AllDynamics() []Dynamics {
+	return []Dynamics{
+		new(Branching),
+		new(NodeSelection),
+		new(Configuring),
+	}
+}
+
 // NewDynamics returns the dynamics of the given name, or nil.
 func NewDynamics(name string) Dynamics {
-	for _, d := range []Dynamics{new(Branching)} {
+	for _, d := range AllDynamics() {
 		if d.Name() == name {
 			return d
 		}
@@ -32,12 +44,24 @@ func NewDynamics(name string) Dynamics {
 type Action struct {
 	// Default leaves the decision to the solver's own rule.
 	Default bool
-	// Indices are entries of the action set.
-	Indices []int64
+	// Finish leaves it this decision and all later ones.
+	Finish bool
+	// Indices are entries of the action set. Each kind of decision says what it takes of these, Values and Settings.
+	Indices  []int64
+	Values   []float64
+	Settings map[string]any
+}
+
+func (a Action) clone() Action {
+	a.Indices, a.Values, a.Settings = slices.Clone(a.Indices), slices.Clone(a.Values), maps.Clone(a.Settings)
+	return a
 }
 
 // Default is the action that leaves the decision to the solver's own rule.
 func Default() Action { return Action{Default: true} }
+
+// Finish is the action that hands the rest of the episode back to the solver.
+func Finish() Action { return Action{Finish: true} }
 
 // Pick is the action that chooses entries of the action set.
 func Pick(indices ...int64) Action { return Action{Indices: indices} }

@@ -95,7 +95,8 @@ func TestRandomActionsReachTheEnumeratedOptimum(t *testing.T) {
 			if !want.Accepts(got.PrimalBound) {
 				t.Fatalf("seed %d: objective %v, want %v", seed, got.PrimalBound, want.Objective)
 			}
-			testenv.Must(t, want.Model.Check(e.Solution()))
+			solution, _ := e.Solution(t.Context())
+			testenv.Must(t, want.Model.Check(solution))
 		}
 	}
 	if steps < 200 {
@@ -148,10 +149,10 @@ func TestMeddlingChangesNothing(t *testing.T) {
 			}
 		},
 		"a fork that goes its own way": func(p *player) {
-			_, err := p.Fork().Step(p.t.Context(), env.Default())
+			_, err := p.Clone().Step(p.t.Context(), env.Default())
 			testenv.Must(p.t, err)
 		},
-		"moving to a fork": func(p *player) { p.Environment = p.Fork() },
+		"moving to a fork": func(p *player) { p.Environment = p.Clone() },
 	}
 	want := auctionEpisode(t, 1).play(someSteps, nil)
 	for name, meddle := range meddlers {
@@ -197,7 +198,7 @@ func TestCancellingEndsTheEpisode(t *testing.T) {
 		if _, err := e.Step(t.Context(), env.Default()); !errors.Is(err, env.ErrNoDecision) {
 			t.Errorf("a step outside an episode gave %v", err)
 		}
-		if err := e.Observe(t.Context(), new(observation.Pseudocosts)); !errors.Is(err, env.ErrNoDecision) {
+		if err := e.Observe(t.Context(), new(observation.Pseudocosts)); !errors.Is(err, observation.ErrUnavailable) {
 			t.Errorf("an observation outside an episode gave %v", err)
 		}
 	}

@@ -84,10 +84,10 @@ func (o *NodeBipartite) Declare(*param.Table) {}
 // Arrays implements Extractor.
 func (o *NodeBipartite) Arrays() []Array {
 	return []Array{
-		{"variable_features", o.Variables},
-		{"row_features", o.Rows},
+		{"variable_features", &o.Variables},
+		{"row_features", &o.Rows},
 		{"edge_features", &o.Edges},
-		{"original_columns", o.OriginalColumns},
+		{"original_columns", &o.OriginalColumns},
 	}
 }
 

@@ -6,53 +6,111 @@
 package observation
 
 import (
+	"errors"
+	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/branchwork/branchwork/solver"
+	"github.com/branchwork/branchwork/solver/model"
 	"github.com/branchwork/branchwork/solver/param"
 )
 
-// State is a solver that waits for a decision.
+// ErrUnavailable says that an observation has no meaning at this point of the episode.
+var ErrUnavailable = errors.New("the observation is not available now")
+
+// Stage is a point of an episode.
+type Stage uint8
+
+// The stages.
+const (
+	// AtLP is a decision at a node whose LP is solved.
+	AtLP Stage = iota
+	// BetweenNodes is a node selection. The last node's LP may have no solution.
+	BetweenNodes
+	// BeforeSolve has only State.Model.
+	BeforeSolve
+	// Over has the solver's statistics and chronicle, but no View.
+	Over
+)
+
+// State is an episode that stands still.
 type State struct {
-	Solver   *solver.Solver
+	// Model is the original one.
+	Model  *model.Model
+	Stage  Stage
+	Solver *solver.Solver
+	// Decision is the pending one, if any, and Actions what the agent may answer.
 	Decision solver.Decision
-	// Actions is what the agent may answer.
-	Actions []int64
+	Actions  []int64
+	// Optimum is an optimal point of Model, if the user gave one.
+	Optimum []float64
 	// Monitor may cancel a long extraction.
 	Monitor solver.Monitor
 }
 
-// Extractor computes one observation. The zero value of each is ready for use, and one may serve any episodes in turn.
+// Extractor computes one observation. One may serve any episodes in turn.
 type Extractor interface {
 	// Declare lists the options.
 	Declare(*param.Table)
 	// Extract brings the arrays up to date.
 	Extract(State) error
-	// Arrays names the arrays, always the same ones in the same order.
+	// Arrays names all its results, always the same ones in the same order.
 	Arrays() []Array
 }
 
 // Array is a named part of an observation.
 type Array struct {
 	Name string
-	// Data is a Table, a []float64, a []int64 or a *Sparse.
+	// Data points to a Table, a []float32, a []float64, a []int64, a Sparse or a List.
 	Data any
 }
 
-// New returns the extractor that the protocol calls name, or nil.
+// Update extracts o if it is available. That is at the stage AtLP, unless it has a method Available(State) bool.
+func Update(o Extractor, state State) error {
+	available := state.Stage == AtLP
+	if choosy, ok := o.(interface{ Available(State) bool }); ok {
+		available = choosy.Available(state)
+	}
+	if !available {
+		return ErrUnavailable
+	}
+	return o.Extract(state)
+}
+
+// All returns a new extractor of each kind.
+func All() []Extractor {
+	return []Extractor{
+		new(NodeBipartite),
+		new(StrongBranchingScores),
+		new(Pseudocosts),
+		new(OriginalColumns),
+		new(OpenNodes),
+		new(Tree),
+		new(BranchingExpert),
+		new(NodeExpert),
+	}
+}
+
+// Name is what the protocol calls an extractor: the name of its type.
+func Name(o Extractor) string { return reflect.TypeOf(o).Elem().Name() }
+
+// New returns the extractor of the given name, or nil.
 func New(name string) Extractor {
-	switch name {
-	case "NodeBipartite":
-		return new(NodeBipartite)
-	case "StrongBranchingScores":
-		return new(StrongBranchingScores)
-	case "Pseudocosts":
-		return new(Pseudocosts)
-	case "OriginalColumns":
-		return new(OriginalColumns)
+	if t := types()[name]; t != nil {
+		o, _ := reflect.TypeAssert[Extractor](reflect.New(t))
+		return o
 	}
 	return nil
 }
+
+var types = sync.OnceValue(func() map[string]reflect.Type {
+	byName := map[string]reflect.Type{}
+	for _, o := range All() {
+		byName[Name(o)] = reflect.TypeOf(o).Elem()
+	}
+	return byName
+})
 
 // Table holds features of equally many items: Table[feature][item].
 type Table [][]float32

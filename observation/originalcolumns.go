@@ -14,7 +14,7 @@ type OriginalColumns struct {
 func (o *OriginalColumns) Declare(*param.Table) {}
 
 // Arrays implements Extractor.
-func (o *OriginalColumns) Arrays() []Array { return []Array{{"original_columns", o.Values}} }
+func (o *OriginalColumns) Arrays() []Array { return []Array{{"original_columns", &o.Values}} }
 
 // Extract implements Extractor.
 func (o *OriginalColumns) Extract(state State) error {

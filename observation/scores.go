@@ -15,7 +15,7 @@ type Scores struct {
 }
 
 // Arrays implements Extractor.
-func (o *Scores) Arrays() []Array { return []Array{{"scores", o.Values}} }
+func (o *Scores) Arrays() []Array { return []Array{{"scores", &o.Values}} }
 
 // rate spreads the scores that rule gives to the candidates over all columns.
 func (o *Scores) rate(state State, pseudo bool, rule func(candidates []int32, scores []float64) error) error {

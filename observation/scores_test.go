@@ -18,7 +18,7 @@ func TestScoresAreFiniteExactlyOnTheActionSet(t *testing.T) {
 		for _, o := range []observation.Extractor{strong, pseudocosts, all} {
 			testenv.Must(t, o.Extract(state))
 			candidates := state.Solver.Candidates(o == observation.Extractor(all))
-			for j, score := range o.Arrays()[0].Data.([]float64) {
+			for j, score := range *o.Arrays()[0].Data.(*[]float64) {
 				valid := math.IsNaN(score)
 				if slices.Contains(candidates, int32(j)) {
 					valid = score > 0 && !math.IsInf(score, 0)

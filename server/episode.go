@@ -8,6 +8,8 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/branchwork/branchwork/env"
+	"github.com/branchwork/branchwork/env/savefile"
+	"github.com/branchwork/branchwork/internal/wire"
 	pb "github.com/branchwork/branchwork/proto/branchwork/v1"
 	"github.com/branchwork/branchwork/solver"
 	"github.com/branchwork/branchwork/solver/model"
@@ -17,31 +19,35 @@ import (
 type episode struct {
 	log    zerolog.Logger
 	model  *model.Model
-	params solver.Params
+	config env.Config
+	saved  *env.Saved // for Start to restore, or nil
 
-	env      *env.Environment // nil before Start
-	declared *pb.Query
-	eachStep plan // of declared
-	feeds    map[string]*feed
+	env          *env.Environment // nil before Start
+	node, parent int64
+	declared     *pb.Query
+	eachStep     plan // of declared
+	feeds        map[string]*feed
 }
 
 func newEpisode(m *model.Model, log zerolog.Logger) *episode {
-	return &episode{log: log, model: m, params: solver.DefaultParams(), feeds: map[string]*feed{}}
+	return &episode{log: log, model: m, config: env.DefaultConfig(), feeds: map[string]*feed{}}
 }
 
 func (e *episode) summary(warnings ...string) *pb.SessionResponse {
 	m := e.model
 	return &pb.SessionResponse{Result: &pb.SessionResponse_Summary{Summary: &pb.Summary{
-		Name: wireText(m.Name), Maximize: m.Sense == model.Maximize, Warnings: warnings,
+		Name: wire.Text(m.Name), Maximize: m.Sense == model.Maximize, Warnings: warnings,
 		Columns: int64(m.NumCols()), Rows: int64(m.NumRows()), Nonzeros: int64(len(m.Rows.Index)),
 	}}}
 }
 
 func (e *episode) copy(fork bool) *episode {
-	c := newEpisode(e.model, e.log)
-	c.params = e.params
+	c := &episode{model: e.model, config: e.config, feeds: map[string]*feed{}}
+	if fork {
+		c.saved, c.node, c.parent, c.declared = e.saved, e.node, e.parent, e.declared
+	}
 	if fork && e.env != nil {
-		c.env, c.declared = e.env.Fork(), e.declared
+		c.env = e.env.Clone()
 		c.eachStep, _ = c.plan(c.declared) // it was accepted at Start
 	}
 	return c
@@ -55,28 +61,78 @@ func (e *episode) fail() {
 }
 
 func (e *episode) configure(request *pb.Configure) (*pb.SessionResponse, error) {
-	if e.env != nil && len(request.Params.GetValues()) > 0 {
-		return nil, refuse(pb.ErrorCode_ERROR_CODE_WRONG_STATE, "parameters cannot change once the solve has started")
+	if (e.env != nil || e.saved != nil) && len(request.Params.GetValues())+len(request.StartSolution) > 0 {
+		return nil, refuse(pb.ErrorCode_ERROR_CODE_WRONG_STATE, "parameters and the start solution cannot change once the solve has started")
 	}
-	params := e.params
-	table := params.Table()
-	if err := assign(table, request.Params); err != nil {
+	config := e.config
+	table := config.Params.Table()
+	if err := errors.Join(
+		assign(table, request.Params),
+		e.setPoint(&config.StartSolution, request.StartSolution, "start solution"),
+		e.setPoint(&config.Optimum, request.Optimum, "known optimum"),
+	); err != nil {
 		return nil, err
 	}
-	e.params = params
-	result := new(pb.SessionResponse_Params)
+	if e.config = config; e.env != nil {
+		e.env.Config = config
+		config.Params = e.env.CurrentParams()
+	}
+	result := &pb.SessionResponse_Params{Params: new(pb.Settings)}
 	if request.List {
-		result.Params = wireSettings(table)
+		result.Params = wire.EncodeSettings(wire.Values(table, true))
 	}
 	return &pb.SessionResponse{Result: result}, nil
+}
+
+func (e *episode) setPoint(field *[]float64, x []float64, role string) error {
+	if len(x) == 0 {
+		return nil
+	}
+	if err := e.model.Check(x); err != nil {
+		return refuse(pb.ErrorCode_ERROR_CODE_INVALID_PARAMETER, "the %s is refused: %v", role, err)
+	}
+	*field = x
+	return nil
 }
 
 func (e *episode) start(ctx context.Context, request *pb.Start) (*pb.SessionResponse, error) {
 	if e.env != nil {
 		return nil, refuse(pb.ErrorCode_ERROR_CODE_WRONG_STATE, "the solve has already started")
 	}
+	dynamics, err := newDynamics(request.Decisions)
+	if err != nil {
+		return nil, err
+	}
+	eachStep, err := e.plan(request.Declared)
+	if err != nil {
+		return nil, err
+	}
+	e.env, e.declared, e.eachStep = env.New(dynamics...), request.Declared, eachStep
+	e.env.Config = e.config
+	e.env.Seed(request.Seed)
+	e.log.Debug().Str("model", e.model.Name).Uint64("seed", request.Seed).Msg("episode started")
+
+	t, exact := env.Transition{}, true
+	if e.saved != nil {
+		t, exact, err = e.env.Restore(ctx, e.saved)
+		e.saved = nil
+	} else {
+		t, err = e.env.Reset(ctx, e.model)
+	}
+	if err != nil {
+		return nil, err
+	}
+	response, err := e.transition(ctx, t)
+	if err == nil {
+		response.GetTransition().Resumed = !exact
+	}
+	return response, err
+}
+
+func newDynamics(functions []*pb.Function) ([]env.Dynamics, error) {
 	var dynamics []env.Dynamics
-	for _, function := range request.Decisions {
+	var kinds solver.Decision
+	for _, function := range functions {
 		d := env.NewDynamics(function.Name)
 		if d == nil {
 			return nil, unknownFunction("decision", function)
@@ -84,28 +140,19 @@ func (e *episode) start(ctx context.Context, request *pb.Start) (*pb.SessionResp
 		if _, err := setOptions(d, function); err != nil {
 			return nil, err
 		}
-		dynamics = append(dynamics, d)
+		if kinds&d.Kind() != 0 {
+			return nil, refuse(pb.ErrorCode_ERROR_CODE_INVALID_REQUEST, "the decision %q repeats an earlier one", function.Name)
+		}
+		kinds, dynamics = kinds|d.Kind(), append(dynamics, d)
 	}
-	eachStep, err := e.plan(request.Declared)
-	if err != nil {
-		return nil, err
-	}
-	e.env, e.declared, e.eachStep = env.New(dynamics...), request.Declared, eachStep
-	e.env.Params = e.params
-	e.env.Seed(request.Seed)
-	e.log.Debug().Str("model", e.model.Name).Uint64("seed", request.Seed).Msg("episode started")
-	t, err := e.env.Reset(ctx, e.model)
-	if err != nil {
-		return nil, err
-	}
-	return e.transition(ctx, t)
+	return dynamics, nil
 }
 
 func (e *episode) step(ctx context.Context, request *pb.Step) (*pb.SessionResponse, error) {
 	if e.env == nil {
 		return nil, env.ErrNoDecision
 	}
-	t, err := e.env.Step(ctx, env.Action{Default: request.Action == nil, Indices: request.Action.GetIndices()})
+	t, err := e.env.Step(ctx, wire.DecodeStep(request))
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +160,7 @@ func (e *episode) step(ctx context.Context, request *pb.Step) (*pb.SessionRespon
 }
 
 // transition adds the declared data to t. A Cancel that strikes meanwhile ends the episode, as it would have a moment
-// earlier in the solver.
+// earlier in the solver. So does any other error, since the step cannot be taken back.
 func (e *episode) transition(ctx context.Context, t env.Transition) (*pb.SessionResponse, error) {
 	data := new(pb.Data)
 	if !t.Done {
@@ -122,24 +169,28 @@ func (e *episode) transition(ctx context.Context, t env.Transition) (*pb.Session
 			e.env.Interrupt()
 			t = env.Transition{Done: true}
 		} else if err != nil {
-			return nil, err
+			return nil, refuse(pb.ErrorCode_ERROR_CODE_FAILED, "%v", err)
 		}
 	}
 	data.Rewards = e.totals(e.eachStep)
-	statistics := e.statistics()
-	if t.Done {
+	e.node, e.parent = t.Node, t.Parent
+	result := &pb.Transition{Decision: t.Decision, Data: data, Statistics: e.statistics()}
+	if t.Changes != nil {
+		result.ActionChanges = &pb.ListPatch{Removed: wire.Bytes(t.Changes.Removed), Added: wire.Bytes(t.Changes.Added)}
+	} else {
+		result.ActionSet = wire.Bytes(t.Actions)
+	}
+	if s := result.Statistics; t.Done {
 		e.eachStep.feeds = nil
 		clear(e.feeds)
-		e.log.Info().Str("model", e.model.Name).Str("status", statistics.Status).Int64("nodes", statistics.Nodes).
-			Float64("seconds", statistics.TotalSeconds).Msg("episode ended")
+		e.log.Info().Str("model", e.model.Name).Str("status", s.Status).Int64("nodes", s.Nodes).
+			Float64("seconds", s.TotalSeconds).Msg("episode ended")
 	}
-	return &pb.SessionResponse{Result: &pb.SessionResponse_Transition{Transition: &pb.Transition{
-		Decision: t.Decision, ActionSet: reinterpret[byte](t.Actions), Data: data, Statistics: statistics,
-	}}}, nil
+	return &pb.SessionResponse{Result: &pb.SessionResponse_Transition{Transition: result}}, nil
 }
 
 func (e *episode) query(ctx context.Context, request *pb.Query) (*pb.SessionResponse, error) {
-	if e.env == nil {
+	if e.env == nil && len(request.Rewards) > 0 {
 		return nil, env.ErrNoDecision
 	}
 	p, err := e.plan(request)
@@ -154,19 +205,33 @@ func (e *episode) query(ctx context.Context, request *pb.Query) (*pb.SessionResp
 	return &pb.SessionResponse{Result: &pb.SessionResponse_Data{Data: data}}, nil
 }
 
-func (e *episode) describe(request *pb.Describe) *pb.SessionResponse {
+func (e *episode) describe(ctx context.Context, request *pb.Describe) (*pb.SessionResponse, error) {
 	d := &pb.Description{Statistics: e.statistics()}
 	if request.Names {
 		for j := range e.model.NumCols() {
-			d.Names = append(d.Names, wireText(e.model.ColName(j)))
+			d.Names = append(d.Names, wire.Text(e.model.ColName(j)))
 		}
 	}
 	if request.Solution && e.env != nil {
-		if x := e.env.Solution(); x != nil {
-			d.Solution = append([]byte{}, reinterpret[byte](x)...) // never nil, even without columns
+		x, err := e.env.Solution(ctx)
+		if err != nil {
+			return nil, err
 		}
+		d.Solution = wire.EncodeSolution(x)
 	}
-	return &pb.SessionResponse{Result: &pb.SessionResponse_Description{Description: d}}
+	return &pb.SessionResponse{Result: &pb.SessionResponse_Description{Description: d}}, nil
+}
+
+func (e *episode) save(ctx context.Context) (*pb.SessionResponse, error) {
+	if e.env == nil {
+		return nil, env.ErrNoDecision
+	}
+	saved, err := e.env.Save(ctx)
+	if err != nil {
+		return nil, err
+	}
+	content, err := savefile.Encode(saved)
+	return &pb.SessionResponse{Result: &pb.SessionResponse_File{File: &pb.File{Content: content}}}, err
 }
 
 func (e *episode) statistics() *pb.Statistics {
@@ -174,12 +239,7 @@ func (e *episode) statistics() *pb.Statistics {
 		worst := e.model.Sense.Sign() * math.Inf(1)
 		return &pb.Statistics{Status: solver.Unsolved.String(), PrimalBound: worst, DualBound: -worst, Gap: math.Inf(1)}
 	}
-	p := e.env.Progress()
-	return &pb.Statistics{
-		Status: p.Status.String(), PrimalBound: p.PrimalBound, DualBound: p.DualBound, Gap: p.Gap,
-		Nodes: p.Nodes, OpenNodes: p.OpenNodes, Depth: int64(p.Depth),
-		LpIterations: p.LPIterations, StrongIterations: p.StrongIterations, Lps: p.LPs,
-		Solutions: p.Solutions, Restarts: p.Restarts, Work: p.Work,
-		SolverSeconds: p.Time.Seconds(), TotalSeconds: p.Elapsed.Seconds(), MemoryBytes: p.Memory,
-	}
+	s := wire.EncodeProgress(e.env.Progress())
+	s.Node, s.Parent = e.node, e.parent
+	return s
 }

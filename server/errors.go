@@ -3,9 +3,9 @@ package server
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/branchwork/branchwork/env"
+	"github.com/branchwork/branchwork/internal/wire"
 	pb "github.com/branchwork/branchwork/proto/branchwork/v1"
 	"github.com/branchwork/branchwork/solver"
 	"github.com/branchwork/branchwork/solver/param"
@@ -28,17 +28,14 @@ func wireError(err error) *pb.Error {
 	switch refused, ok := errors.AsType[*refusal](err); {
 	case ok:
 		code = refused.code
-	case errors.Is(err, param.ErrInvalid):
-		code = pb.ErrorCode_ERROR_CODE_INVALID_PARAMETER
 	case errors.Is(err, solver.ErrIllegalAction):
 		code = pb.ErrorCode_ERROR_CODE_ILLEGAL_ACTION
+	case errors.Is(err, param.ErrInvalid):
+		code = pb.ErrorCode_ERROR_CODE_INVALID_PARAMETER
 	case errors.Is(err, env.ErrNoDecision):
 		code = pb.ErrorCode_ERROR_CODE_WRONG_STATE
 	case errors.Is(err, solver.ErrInterrupted):
 		code = pb.ErrorCode_ERROR_CODE_CANCELLED
 	}
-	return &pb.Error{Code: code, Message: wireText(err.Error())}
+	return &pb.Error{Code: code, Message: wire.Text(err.Error())}
 }
-
-// wireText makes text from a user's file fit a protobuf string. Invalid UTF-8 would end the whole stream.
-func wireText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }

@@ -2,14 +2,23 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/branchwork/branchwork/env"
+	"github.com/branchwork/branchwork/internal/wire"
 	"github.com/branchwork/branchwork/observation"
 	pb "github.com/branchwork/branchwork/proto/branchwork/v1"
 	"github.com/branchwork/branchwork/reward"
 	"github.com/branchwork/branchwork/solver/param"
 )
+
+// feed is one observation of one episode, and what the client has of it.
+type feed struct {
+	extractor observation.Extractor
+	encoder   wire.Encoder
+}
 
 // plan is a Query whose functions have been looked up.
 type plan struct {
@@ -43,6 +52,17 @@ func (e *episode) plan(query *pb.Query) (plan, error) {
 	return p, nil
 }
 
+func assign(table *param.Table, settings *pb.Settings) error {
+	return table.SetAll(wire.DecodeSettings(settings))
+}
+
+// setOptions gives a function's options the requested values, and the others their defaults.
+func setOptions(target wire.Options, function *pb.Function) (*param.Table, error) {
+	table := wire.OptionsOf(target)
+	table.Reset()
+	return table, assign(table, function.Options)
+}
+
 // feed finds or makes the episode's feed for a function. Options count by value, however they were spelt.
 func (e *episode) feed(function *pb.Function) (*feed, error) {
 	extractor := observation.New(function.Name)
@@ -66,19 +86,30 @@ func (e *episode) feed(function *pb.Function) (*feed, error) {
 // observe extracts all the observations before it records any as sent, so that an error leaves the feeds as the client
 // knows them.
 func (e *episode) observe(ctx context.Context, p plan) ([]*pb.Observation, error) {
-	for _, f := range p.feeds {
-		if err := e.env.Observe(ctx, f.extractor); err != nil {
+	observations := make([]*pb.Observation, len(p.feeds))
+	for k, f := range p.feeds {
+		if err := e.update(ctx, f.extractor); errors.Is(err, observation.ErrUnavailable) {
+			observations[k] = &pb.Observation{Unavailable: true}
+		} else if err != nil {
 			return nil, err
 		}
 	}
-	observations := make([]*pb.Observation, len(p.feeds))
 	for k, f := range p.feeds {
 		if p.resend {
-			f.mirrors = nil
+			f.encoder = wire.Encoder{}
 		}
-		observations[k] = f.changes()
+		if observations[k] == nil {
+			observations[k] = f.encoder.Changes(f.extractor.Arrays())
+		}
 	}
 	return observations, nil
+}
+
+func (e *episode) update(ctx context.Context, o observation.Extractor) error {
+	if e.env != nil {
+		return e.env.Observe(ctx, o)
+	}
+	return env.ObserveModel(ctx, e.model, o)
 }
 
 // totals are the rewards for the episode so far.

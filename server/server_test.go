@@ -18,7 +18,7 @@ import (
 
 	"github.com/branchwork/branchwork/env"
 	"github.com/branchwork/branchwork/internal/testenv"
-	"github.com/branchwork/branchwork/observation"
+	"github.com/branchwork/branchwork/internal/wire"
 	pb "github.com/branchwork/branchwork/proto/branchwork/v1"
 	"github.com/branchwork/branchwork/solver/model"
 	"github.com/branchwork/branchwork/solver/model/modelfile"
@@ -132,7 +132,7 @@ func branching(seed uint64) *pb.Start {
 
 func pick(index int64) *pb.Step { return &pb.Step{Action: &pb.Action{Indices: []int64{index}}} }
 
-func TestTheWireCarriesTheEpisodeOfPackageEnv(t *testing.T) {
+func TestStepsCarryOnlyChanges(t *testing.T) {
 	c, m := serve(t)(t.Context()), testenv.Auction(t)
 	local := env.New(&env.Branching{})
 	local.Seed(5)
@@ -142,31 +142,12 @@ func TestTheWireCarriesTheEpisodeOfPackageEnv(t *testing.T) {
 	got := c.call(1, branching(5)).GetTransition()
 	firstSize := proto.Size(got)
 
-	graph, scores := newReplica(), newReplica()
-	var localGraph observation.NodeBipartite
-	var localScores observation.Pseudocosts
-	episode, step, size := uint64(1), 0, 0
+	step, size := 0, 0
 	for ; step < 40 && !want.Done; step++ {
-		if !slices.Equal(decode[int64](got.ActionSet), want.Actions) || got.Data.Rewards[0] != float64(local.Progress().Work) {
+		if !slices.Equal(wire.Elements[int64](got.ActionSet), want.Actions) || got.Data.Rewards[0] != float64(local.Progress().Work) {
 			t.Fatalf("step %d differs: %v", step, got.Statistics)
 		}
-		testenv.Must(t, errors.Join(local.Observe(t.Context(), &localGraph), local.Observe(t.Context(), &localScores)))
-		graph.apply(got.Data.Observations[0])
-		graph.check(t, localGraph.Arrays())
-		if step%3 == 0 {
-			resend := step%2 == 0
-			if resend {
-				scores = newReplica()
-			}
-			scores.apply(c.call(episode, &pb.Query{Observations: functions("Pseudocosts"), Resend: resend}).GetData().Observations[0])
-			scores.check(t, localScores.Arrays())
-		}
-		if step == 4 {
-			c.call(1, &pb.Copy{Into: 2, Fork: true})
-			c.call(1, &pb.Step{})
-			episode, graph, scores = 2, newReplica(), newReplica()
-		}
-		got = c.call(episode, pick(want.Actions[0])).GetTransition()
+		got = c.call(1, pick(want.Actions[0])).GetTransition()
 		size += proto.Size(got)
 		want, err = local.Step(t.Context(), env.Pick(want.Actions[0]))
 		testenv.Must(t, err)

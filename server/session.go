@@ -146,14 +146,14 @@ func (s *session) send(request *pb.SessionRequest, response *pb.SessionResponse)
 // respond runs a request. A failure, even a panic, ends only the request's own episode.
 func (s *session) respond(j job, box *mailbox) (response *pb.SessionResponse) {
 	fail := func(err error) *pb.SessionResponse {
-		wire := wireError(err)
-		if wire.Code == pb.ErrorCode_ERROR_CODE_FAILED {
+		encoded := wireError(err)
+		if encoded.Code == pb.ErrorCode_ERROR_CODE_FAILED {
 			s.log.Error().Uint64("episode", j.request.Episode).Err(err).Msg("episode failed")
 			if box.episode != nil {
 				box.episode.fail()
 			}
 		}
-		return &pb.SessionResponse{Result: &pb.SessionResponse_Error{Error: wire}}
+		return &pb.SessionResponse{Result: &pb.SessionResponse_Error{Error: encoded}}
 	}
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -174,12 +174,12 @@ func (s *session) perform(j job, box *mailbox) (*pb.SessionResponse, error) {
 		if e != nil {
 			return nil, episodeExists(id)
 		}
-		m, warnings, err := loadModel(load)
+		loaded, warnings, err := loadEpisode(load, s.episodeLog(id))
 		if err != nil {
 			return nil, err
 		}
-		box.episode = newEpisode(m, s.episodeLog(id))
-		return box.episode.summary(warnings...), nil
+		box.episode = loaded
+		return loaded.summary(warnings...), nil
 	}
 	if e == nil {
 		return nil, refuse(pb.ErrorCode_ERROR_CODE_UNKNOWN_EPISODE, "there is no episode %d", id)
@@ -196,7 +196,9 @@ func (s *session) perform(j job, box *mailbox) (*pb.SessionResponse, error) {
 	case *pb.SessionRequest_Query:
 		return e.query(j.ctx, op.Query)
 	case *pb.SessionRequest_Describe:
-		return e.describe(op.Describe), nil
+		return e.describe(j.ctx, op.Describe)
+	case *pb.SessionRequest_Save:
+		return e.save(j.ctx)
 	case *pb.SessionRequest_Export:
 		return exportModel(e.model, op.Export.Name)
 	case *pb.SessionRequest_Close:

@@ -69,6 +69,9 @@ func (c *clock) elapsed() time.Duration {
 	return c.past + c.monitor.Now() - c.since
 }
 
+// SetTime sets the solver's clock between two Runs, for a replay that takes another time than the original did.
+func (s *Solver) SetTime(elapsed time.Duration) { s.clock.past = elapsed }
+
 // poll is the meter's look at the world. It sets the status when it says to stop.
 func (s *Solver) poll() bool {
 	stats, limits := s.Stats(), &s.params.Limits

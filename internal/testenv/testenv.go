@@ -2,10 +2,13 @@
 package testenv
 
 import (
+	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
 	"github.com/branchwork/branchwork/env/instance"
+	"github.com/branchwork/branchwork/observation"
 	"github.com/branchwork/branchwork/solver"
 	"github.com/branchwork/branchwork/solver/model"
 )
@@ -46,6 +49,23 @@ func Bare(tb testing.TB) solver.Params {
 		}
 	}
 	return params
+}
+
+// Contents is an observation's values as text, without what depends on how they were arrived at.
+func Contents(o interface{ Arrays() []observation.Array }) string {
+	var text strings.Builder
+	for _, array := range o.Arrays() {
+		fmt.Fprint(&text, array.Name, ": ")
+		switch data := array.Data.(type) {
+		case *observation.Sparse:
+			fmt.Fprintln(&text, len(data.IDs), data.Cols, data.Start[min(1, len(data.Start)):], data.Index, data.Value)
+		case *observation.List:
+			fmt.Fprintln(&text, data.Width, maps.Collect(data.From(0)))
+		default:
+			fmt.Fprintln(&text, data)
+		}
+	}
+	return text.String()
 }
 
 // Must ends the test on an error.

@@ -6,6 +6,7 @@ package param
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -128,6 +129,16 @@ func (t *Table) Set(name string, value any) error {
 	}
 	if !p.set(value) {
 		return fmt.Errorf("%w: %s must be %s, not %q", ErrInvalid, name, p.Domain, fmt.Sprint(value))
+	}
+	return nil
+}
+
+// SetAll assigns several values. It goes by name, so that the same mistakes give the same error.
+func (t *Table) SetAll(values map[string]any) error {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if err := t.Set(name, values[name]); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -117,7 +117,8 @@ def test_a_limit_is_not_a_solve(auction):
     _, action_set, _, done, _ = env.reset(auction)
     while not done:
         _, action_set, reward, done, info = env.step(action_set[0])
-    assert (env.model.status, env.model.is_solved, reward, info) == ("node_limit", False, 1.0, {})
+    ending = {"status": "node_limit", "truncated": True}
+    assert (env.model.status, env.model.is_solved, reward, info) == ("node_limit", False, 1.0, ending)
     assert env.model.primal_bound < env.model.dual_bound < math.inf
 
 

@@ -166,6 +166,7 @@ type SessionRequest struct {
 	//	*SessionRequest_Export
 	//	*SessionRequest_Cancel
 	//	*SessionRequest_Close
+	//	*SessionRequest_Save
 	Operation     isSessionRequest_Operation `protobuf_oneof:"operation"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -312,6 +313,15 @@ func (x *SessionRequest) GetClose() *Close {
 	return nil
 }
 
+func (x *SessionRequest) GetSave() *Save {
+	if x != nil {
+		if x, ok := x.Operation.(*SessionRequest_Save); ok {
+			return x.Save
+		}
+	}
+	return nil
+}
+
 type isSessionRequest_Operation interface {
 	isSessionRequest_Operation()
 }
@@ -356,6 +366,10 @@ type SessionRequest_Close struct {
 	Close *Close `protobuf:"bytes,12,opt,name=close,proto3,oneof"`
 }
 
+type SessionRequest_Save struct {
+	Save *Save `protobuf:"bytes,13,opt,name=save,proto3,oneof"`
+}
+
 func (*SessionRequest_Load) isSessionRequest_Operation() {}
 
 func (*SessionRequest_Copy) isSessionRequest_Operation() {}
@@ -375,6 +389,8 @@ func (*SessionRequest_Export) isSessionRequest_Operation() {}
 func (*SessionRequest_Cancel) isSessionRequest_Operation() {}
 
 func (*SessionRequest_Close) isSessionRequest_Operation() {}
+
+func (*SessionRequest_Save) isSessionRequest_Operation() {}
 
 type SessionResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -555,6 +571,8 @@ type Load struct {
 	//
 	//	*Load_File
 	//	*Load_Generated
+	//	*Load_Problem
+	//	*Load_Saved
 	Source        isLoad_Source `protobuf_oneof:"source"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -615,6 +633,24 @@ func (x *Load) GetGenerated() *Generated {
 	return nil
 }
 
+func (x *Load) GetProblem() *Problem {
+	if x != nil {
+		if x, ok := x.Source.(*Load_Problem); ok {
+			return x.Problem
+		}
+	}
+	return nil
+}
+
+func (x *Load) GetSaved() []byte {
+	if x != nil {
+		if x, ok := x.Source.(*Load_Saved); ok {
+			return x.Saved
+		}
+	}
+	return nil
+}
+
 type isLoad_Source interface {
 	isLoad_Source()
 }
@@ -627,9 +663,174 @@ type Load_Generated struct {
 	Generated *Generated `protobuf:"bytes,2,opt,name=generated,proto3,oneof"`
 }
 
+type Load_Problem struct {
+	Problem *Problem `protobuf:"bytes,3,opt,name=problem,proto3,oneof"`
+}
+
+type Load_Saved struct {
+	// The content of a saved episode. Start then continues it.
+	Saved []byte `protobuf:"bytes,4,opt,name=saved,proto3,oneof"`
+}
+
 func (*Load_File) isLoad_Source() {}
 
 func (*Load_Generated) isLoad_Source() {}
+
+func (*Load_Problem) isLoad_Source() {}
+
+func (*Load_Saved) isLoad_Source() {}
+
+// Problem is a model as arrays: optimise cost·x + offset with row_lower ≤ Ax ≤ row_upper and lower ≤ x ≤ upper.
+type Problem struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Name     string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Maximize bool                   `protobuf:"varint,2,opt,name=maximize,proto3" json:"maximize,omitempty"`
+	Offset   float64                `protobuf:"fixed64,3,opt,name=offset,proto3" json:"offset,omitempty"`
+	Cost     []float64              `protobuf:"fixed64,4,rep,packed,name=cost,proto3" json:"cost,omitempty"`
+	Lower    []float64              `protobuf:"fixed64,5,rep,packed,name=lower,proto3" json:"lower,omitempty"`
+	Upper    []float64              `protobuf:"fixed64,6,rep,packed,name=upper,proto3" json:"upper,omitempty"`
+	// A byte for each column: 0 continuous, 1 integer, 2 implied integer.
+	Types    []byte    `protobuf:"bytes,7,opt,name=types,proto3" json:"types,omitempty"`
+	RowLower []float64 `protobuf:"fixed64,8,rep,packed,name=row_lower,json=rowLower,proto3" json:"row_lower,omitempty"`
+	RowUpper []float64 `protobuf:"fixed64,9,rep,packed,name=row_upper,json=rowUpper,proto3" json:"row_upper,omitempty"`
+	// Row i of A has the entries from row_starts[i] up to row_starts[i + 1].
+	RowStarts    []int32   `protobuf:"varint,10,rep,packed,name=row_starts,json=rowStarts,proto3" json:"row_starts,omitempty"`
+	EntryColumns []int32   `protobuf:"varint,11,rep,packed,name=entry_columns,json=entryColumns,proto3" json:"entry_columns,omitempty"`
+	EntryValues  []float64 `protobuf:"fixed64,12,rep,packed,name=entry_values,json=entryValues,proto3" json:"entry_values,omitempty"`
+	// Either empty or complete.
+	ColumnNames   [][]byte `protobuf:"bytes,13,rep,name=column_names,json=columnNames,proto3" json:"column_names,omitempty"`
+	RowNames      [][]byte `protobuf:"bytes,14,rep,name=row_names,json=rowNames,proto3" json:"row_names,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Problem) Reset() {
+	*x = Problem{}
+	mi := &file_branchwork_v1_solver_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Problem) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Problem) ProtoMessage() {}
+
+func (x *Problem) ProtoReflect() protoreflect.Message {
+	mi := &file_branchwork_v1_solver_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Problem.ProtoReflect.Descriptor instead.
+func (*Problem) Descriptor() ([]byte, []int) {
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Problem) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Problem) GetMaximize() bool {
+	if x != nil {
+		return x.Maximize
+	}
+	return false
+}
+
+func (x *Problem) GetOffset() float64 {
+	if x != nil {
+		return x.Offset
+	}
+	return 0
+}
+
+func (x *Problem) GetCost() []float64 {
+	if x != nil {
+		return x.Cost
+	}
+	return nil
+}
+
+func (x *Problem) GetLower() []float64 {
+	if x != nil {
+		return x.Lower
+	}
+	return nil
+}
+
+func (x *Problem) GetUpper() []float64 {
+	if x != nil {
+		return x.Upper
+	}
+	return nil
+}
+
+func (x *Problem) GetTypes() []byte {
+	if x != nil {
+		return x.Types
+	}
+	return nil
+}
+
+func (x *Problem) GetRowLower() []float64 {
+	if x != nil {
+		return x.RowLower
+	}
+	return nil
+}
+
+func (x *Problem) GetRowUpper() []float64 {
+	if x != nil {
+		return x.RowUpper
+	}
+	return nil
+}
+
+func (x *Problem) GetRowStarts() []int32 {
+	if x != nil {
+		return x.RowStarts
+	}
+	return nil
+}
+
+func (x *Problem) GetEntryColumns() []int32 {
+	if x != nil {
+		return x.EntryColumns
+	}
+	return nil
+}
+
+func (x *Problem) GetEntryValues() []float64 {
+	if x != nil {
+		return x.EntryValues
+	}
+	return nil
+}
+
+func (x *Problem) GetColumnNames() [][]byte {
+	if x != nil {
+		return x.ColumnNames
+	}
+	return nil
+}
+
+func (x *Problem) GetRowNames() [][]byte {
+	if x != nil {
+		return x.RowNames
+	}
+	return nil
+}
 
 // File is a model in MPS or LP format, plain or gzipped.
 type File struct {
@@ -645,7 +846,7 @@ type File struct {
 
 func (x *File) Reset() {
 	*x = File{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[3]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -657,7 +858,7 @@ func (x *File) String() string {
 func (*File) ProtoMessage() {}
 
 func (x *File) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[3]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -670,7 +871,7 @@ func (x *File) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use File.ProtoReflect.Descriptor instead.
 func (*File) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{3}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *File) GetName() string {
@@ -707,7 +908,7 @@ type Generated struct {
 
 func (x *Generated) Reset() {
 	*x = Generated{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[4]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -719,7 +920,7 @@ func (x *Generated) String() string {
 func (*Generated) ProtoMessage() {}
 
 func (x *Generated) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[4]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -732,7 +933,7 @@ func (x *Generated) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Generated.ProtoReflect.Descriptor instead.
 func (*Generated) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{4}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Generated) GetFamily() string {
@@ -775,7 +976,7 @@ type Copy struct {
 
 func (x *Copy) Reset() {
 	*x = Copy{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[5]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -787,7 +988,7 @@ func (x *Copy) String() string {
 func (*Copy) ProtoMessage() {}
 
 func (x *Copy) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[5]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -800,7 +1001,7 @@ func (x *Copy) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Copy.ProtoReflect.Descriptor instead.
 func (*Copy) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{5}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Copy) GetInto() uint64 {
@@ -822,14 +1023,18 @@ type Configure struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Params *Settings              `protobuf:"bytes,1,opt,name=params,proto3" json:"params,omitempty"`
 	// Return every parameter's value. Allowed at any time.
-	List          bool `protobuf:"varint,2,opt,name=list,proto3" json:"list,omitempty"`
+	List bool `protobuf:"varint,2,opt,name=list,proto3" json:"list,omitempty"`
+	// A feasible point, by original column, that becomes the first incumbent.
+	StartSolution []float64 `protobuf:"fixed64,3,rep,packed,name=start_solution,json=startSolution,proto3" json:"start_solution,omitempty"`
+	// An optimal point, by original column, for oracles. Allowed at any time.
+	Optimum       []float64 `protobuf:"fixed64,4,rep,packed,name=optimum,proto3" json:"optimum,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Configure) Reset() {
 	*x = Configure{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[6]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -841,7 +1046,7 @@ func (x *Configure) String() string {
 func (*Configure) ProtoMessage() {}
 
 func (x *Configure) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[6]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -854,7 +1059,7 @@ func (x *Configure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Configure.ProtoReflect.Descriptor instead.
 func (*Configure) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{6}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Configure) GetParams() *Settings {
@@ -871,11 +1076,25 @@ func (x *Configure) GetList() bool {
 	return false
 }
 
+func (x *Configure) GetStartSolution() []float64 {
+	if x != nil {
+		return x.StartSolution
+	}
+	return nil
+}
+
+func (x *Configure) GetOptimum() []float64 {
+	if x != nil {
+		return x.Optimum
+	}
+	return nil
+}
+
 // Start solves up to the first decision. The result is a Transition.
 type Start struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Seed  uint64                 `protobuf:"varint,1,opt,name=seed,proto3" json:"seed,omitempty"`
-	// The decisions to stop at: "branch". With none, the solve runs to its end.
+	// The decisions to stop at, such as "branch". With none, the solve runs to its end.
 	Decisions []*Function `protobuf:"bytes,2,rep,name=decisions,proto3" json:"decisions,omitempty"`
 	// What every Transition carries.
 	Declared      *Query `protobuf:"bytes,3,opt,name=declared,proto3" json:"declared,omitempty"`
@@ -885,7 +1104,7 @@ type Start struct {
 
 func (x *Start) Reset() {
 	*x = Start{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[7]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -897,7 +1116,7 @@ func (x *Start) String() string {
 func (*Start) ProtoMessage() {}
 
 func (x *Start) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[7]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -910,7 +1129,7 @@ func (x *Start) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Start.ProtoReflect.Descriptor instead.
 func (*Start) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{7}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Start) GetSeed() uint64 {
@@ -938,14 +1157,16 @@ func (x *Start) GetDeclared() *Query {
 type Step struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unset leaves the decision to the solver's own rule.
-	Action        *Action `protobuf:"bytes,1,opt,name=action,proto3" json:"action,omitempty"`
+	Action *Action `protobuf:"bytes,1,opt,name=action,proto3" json:"action,omitempty"`
+	// Leave all later decisions to the solver as well. The action is ignored.
+	Finish        bool `protobuf:"varint,2,opt,name=finish,proto3" json:"finish,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[8]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -957,7 +1178,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[8]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -970,7 +1191,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{8}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Step) GetAction() *Action {
@@ -980,17 +1201,27 @@ func (x *Step) GetAction() *Action {
 	return nil
 }
 
+func (x *Step) GetFinish() bool {
+	if x != nil {
+		return x.Finish
+	}
+	return false
+}
+
+// Action has the parts that the pending kind of decision takes.
 type Action struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Entries of the action set: exactly one for "branch".
-	Indices       []int64 `protobuf:"varint,1,rep,packed,name=indices,proto3" json:"indices,omitempty"`
+	// Entries of the action set.
+	Indices       []int64   `protobuf:"varint,1,rep,packed,name=indices,proto3" json:"indices,omitempty"`
+	Values        []float64 `protobuf:"fixed64,2,rep,packed,name=values,proto3" json:"values,omitempty"`
+	Settings      *Settings `protobuf:"bytes,3,opt,name=settings,proto3" json:"settings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Action) Reset() {
 	*x = Action{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[9]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1002,7 +1233,7 @@ func (x *Action) String() string {
 func (*Action) ProtoMessage() {}
 
 func (x *Action) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[9]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1015,7 +1246,7 @@ func (x *Action) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Action.ProtoReflect.Descriptor instead.
 func (*Action) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{9}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Action) GetIndices() []int64 {
@@ -1025,7 +1256,21 @@ func (x *Action) GetIndices() []int64 {
 	return nil
 }
 
-// Query asks for observations at the pending decision, and for rewards at any time after Start. The result is Data.
+func (x *Action) GetValues() []float64 {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
+func (x *Action) GetSettings() *Settings {
+	if x != nil {
+		return x.Settings
+	}
+	return nil
+}
+
+// Query asks for observations, and after Start for rewards. The result is Data.
 type Query struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
 	Observations []*Function            `protobuf:"bytes,1,rep,name=observations,proto3" json:"observations,omitempty"`
@@ -1038,7 +1283,7 @@ type Query struct {
 
 func (x *Query) Reset() {
 	*x = Query{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[10]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1050,7 +1295,7 @@ func (x *Query) String() string {
 func (*Query) ProtoMessage() {}
 
 func (x *Query) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[10]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1063,7 +1308,7 @@ func (x *Query) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Query.ProtoReflect.Descriptor instead.
 func (*Query) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{10}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Query) GetObservations() []*Function {
@@ -1098,7 +1343,7 @@ type Describe struct {
 
 func (x *Describe) Reset() {
 	*x = Describe{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[11]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1110,7 +1355,7 @@ func (x *Describe) String() string {
 func (*Describe) ProtoMessage() {}
 
 func (x *Describe) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[11]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1123,7 +1368,7 @@ func (x *Describe) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Describe.ProtoReflect.Descriptor instead.
 func (*Describe) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{11}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Describe) GetNames() bool {
@@ -1151,7 +1396,7 @@ type Export struct {
 
 func (x *Export) Reset() {
 	*x = Export{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[12]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1163,7 +1408,7 @@ func (x *Export) String() string {
 func (*Export) ProtoMessage() {}
 
 func (x *Export) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[12]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1176,7 +1421,7 @@ func (x *Export) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Export.ProtoReflect.Descriptor instead.
 func (*Export) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{12}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Export) GetName() string {
@@ -1184,6 +1429,43 @@ func (x *Export) GetName() string {
 		return x.Name
 	}
 	return ""
+}
+
+// Save asks for the episode as a File that Load takes, at any time after Start.
+type Save struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Save) Reset() {
+	*x = Save{}
+	mi := &file_branchwork_v1_solver_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Save) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Save) ProtoMessage() {}
+
+func (x *Save) ProtoReflect() protoreflect.Message {
+	mi := &file_branchwork_v1_solver_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Save.ProtoReflect.Descriptor instead.
+func (*Save) Descriptor() ([]byte, []int) {
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{14}
 }
 
 // Cancel interrupts the episode's earlier requests. Each still gets its own response.
@@ -1195,7 +1477,7 @@ type Cancel struct {
 
 func (x *Cancel) Reset() {
 	*x = Cancel{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[13]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1207,7 +1489,7 @@ func (x *Cancel) String() string {
 func (*Cancel) ProtoMessage() {}
 
 func (x *Cancel) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[13]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1220,7 +1502,7 @@ func (x *Cancel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cancel.ProtoReflect.Descriptor instead.
 func (*Cancel) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{13}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{15}
 }
 
 // Close frees the episode after its earlier requests.
@@ -1232,7 +1514,7 @@ type Close struct {
 
 func (x *Close) Reset() {
 	*x = Close{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[14]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1244,7 +1526,7 @@ func (x *Close) String() string {
 func (*Close) ProtoMessage() {}
 
 func (x *Close) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[14]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1257,7 +1539,7 @@ func (x *Close) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Close.ProtoReflect.Descriptor instead.
 func (*Close) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{14}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{16}
 }
 
 // Function names a kind of decision, an observation or a reward.
@@ -1271,7 +1553,7 @@ type Function struct {
 
 func (x *Function) Reset() {
 	*x = Function{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[15]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1283,7 +1565,7 @@ func (x *Function) String() string {
 func (*Function) ProtoMessage() {}
 
 func (x *Function) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[15]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1296,7 +1578,7 @@ func (x *Function) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Function.ProtoReflect.Descriptor instead.
 func (*Function) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{15}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Function) GetName() string {
@@ -1322,7 +1604,7 @@ type Settings struct {
 
 func (x *Settings) Reset() {
 	*x = Settings{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[16]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1334,7 +1616,7 @@ func (x *Settings) String() string {
 func (*Settings) ProtoMessage() {}
 
 func (x *Settings) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[16]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1347,7 +1629,7 @@ func (x *Settings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Settings.ProtoReflect.Descriptor instead.
 func (*Settings) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{16}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Settings) GetValues() map[string]*Value {
@@ -1372,7 +1654,7 @@ type Value struct {
 
 func (x *Value) Reset() {
 	*x = Value{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[17]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1384,7 +1666,7 @@ func (x *Value) String() string {
 func (*Value) ProtoMessage() {}
 
 func (x *Value) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[17]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1397,7 +1679,7 @@ func (x *Value) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Value.ProtoReflect.Descriptor instead.
 func (*Value) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{17}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Value) GetKind() isValue_Kind {
@@ -1487,7 +1769,7 @@ type Summary struct {
 
 func (x *Summary) Reset() {
 	*x = Summary{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[18]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1499,7 +1781,7 @@ func (x *Summary) String() string {
 func (*Summary) ProtoMessage() {}
 
 func (x *Summary) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[18]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1512,7 +1794,7 @@ func (x *Summary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Summary.ProtoReflect.Descriptor instead.
 func (*Summary) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{18}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Summary) GetName() string {
@@ -1569,7 +1851,7 @@ type Description struct {
 
 func (x *Description) Reset() {
 	*x = Description{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[19]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1581,7 +1863,7 @@ func (x *Description) String() string {
 func (*Description) ProtoMessage() {}
 
 func (x *Description) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[19]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1594,7 +1876,7 @@ func (x *Description) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Description.ProtoReflect.Descriptor instead.
 func (*Description) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{19}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Description) GetNames() []string {
@@ -1622,18 +1904,22 @@ type Transition struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The pending decision. Empty once the episode is over.
 	Decision string `protobuf:"bytes,1,opt,name=decision,proto3" json:"decision,omitempty"`
-	// Little-endian int64.
+	// Little-endian int64. Empty at a node selection, which has action_changes.
 	ActionSet []byte `protobuf:"bytes,2,opt,name=action_set,json=actionSet,proto3" json:"action_set,omitempty"`
 	// The declared rewards and, unless the episode is over, the declared observations.
-	Data          *Data       `protobuf:"bytes,3,opt,name=data,proto3" json:"data,omitempty"`
-	Statistics    *Statistics `protobuf:"bytes,4,opt,name=statistics,proto3" json:"statistics,omitempty"`
+	Data       *Data       `protobuf:"bytes,3,opt,name=data,proto3" json:"data,omitempty"`
+	Statistics *Statistics `protobuf:"bytes,4,opt,name=statistics,proto3" json:"statistics,omitempty"`
+	// How the open nodes differ from those of the episode's last node selection. A fork inherits these.
+	ActionChanges *ListPatch `protobuf:"bytes,5,opt,name=action_changes,json=actionChanges,proto3" json:"action_changes,omitempty"`
+	// A saved episode could not be replayed, and goes on from its incumbent and open nodes.
+	Resumed       bool `protobuf:"varint,6,opt,name=resumed,proto3" json:"resumed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Transition) Reset() {
 	*x = Transition{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[20]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1645,7 +1931,7 @@ func (x *Transition) String() string {
 func (*Transition) ProtoMessage() {}
 
 func (x *Transition) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[20]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1658,7 +1944,7 @@ func (x *Transition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Transition.ProtoReflect.Descriptor instead.
 func (*Transition) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{20}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Transition) GetDecision() string {
@@ -1689,6 +1975,20 @@ func (x *Transition) GetStatistics() *Statistics {
 	return nil
 }
 
+func (x *Transition) GetActionChanges() *ListPatch {
+	if x != nil {
+		return x.ActionChanges
+	}
+	return nil
+}
+
+func (x *Transition) GetResumed() bool {
+	if x != nil {
+		return x.Resumed
+	}
+	return false
+}
+
 type Statistics struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// "unsolved" until the end; then "optimal", "infeasible", "unbounded", "interrupted", or a limit such as "time_limit".
@@ -1710,15 +2010,21 @@ type Statistics struct {
 	// Without the agent, the wire and observations.
 	SolverSeconds float64 `protobuf:"fixed64,14,opt,name=solver_seconds,json=solverSeconds,proto3" json:"solver_seconds,omitempty"`
 	// Since Start.
-	TotalSeconds  float64 `protobuf:"fixed64,15,opt,name=total_seconds,json=totalSeconds,proto3" json:"total_seconds,omitempty"`
-	MemoryBytes   int64   `protobuf:"varint,16,opt,name=memory_bytes,json=memoryBytes,proto3" json:"memory_bytes,omitempty"`
+	TotalSeconds float64 `protobuf:"fixed64,15,opt,name=total_seconds,json=totalSeconds,proto3" json:"total_seconds,omitempty"`
+	MemoryBytes  int64   `protobuf:"varint,16,opt,name=memory_bytes,json=memoryBytes,proto3" json:"memory_bytes,omitempty"`
+	// Adds two nodes for each bound that the branching rule proved in place of a branching.
+	FairNodes int64 `protobuf:"varint,17,opt,name=fair_nodes,json=fairNodes,proto3" json:"fair_nodes,omitempty"`
+	// The id of the node being solved or, at a node selection, of the last one; 0 outside the search.
+	Node int64 `protobuf:"varint,18,opt,name=node,proto3" json:"node,omitempty"`
+	// 0 at the root.
+	Parent        int64 `protobuf:"varint,19,opt,name=parent,proto3" json:"parent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Statistics) Reset() {
 	*x = Statistics{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[21]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1730,7 +2036,7 @@ func (x *Statistics) String() string {
 func (*Statistics) ProtoMessage() {}
 
 func (x *Statistics) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[21]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1743,7 +2049,7 @@ func (x *Statistics) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Statistics.ProtoReflect.Descriptor instead.
 func (*Statistics) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{21}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Statistics) GetStatus() string {
@@ -1858,6 +2164,27 @@ func (x *Statistics) GetMemoryBytes() int64 {
 	return 0
 }
 
+func (x *Statistics) GetFairNodes() int64 {
+	if x != nil {
+		return x.FairNodes
+	}
+	return 0
+}
+
+func (x *Statistics) GetNode() int64 {
+	if x != nil {
+		return x.Node
+	}
+	return 0
+}
+
+func (x *Statistics) GetParent() int64 {
+	if x != nil {
+		return x.Parent
+	}
+	return 0
+}
+
 // Data answers a Query, in its order.
 type Data struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
@@ -1870,7 +2197,7 @@ type Data struct {
 
 func (x *Data) Reset() {
 	*x = Data{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[22]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1882,7 +2209,7 @@ func (x *Data) String() string {
 func (*Data) ProtoMessage() {}
 
 func (x *Data) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[22]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1895,7 +2222,7 @@ func (x *Data) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Data.ProtoReflect.Descriptor instead.
 func (*Data) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{22}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Data) GetObservations() []*Observation {
@@ -1915,16 +2242,19 @@ func (x *Data) GetRewards() []float64 {
 // Observation holds the changes since this episode last sent the same function with the same options. An array that
 // has not changed is left out; the first time, none is.
 type Observation struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Dense         []*DensePatch          `protobuf:"bytes,1,rep,name=dense,proto3" json:"dense,omitempty"`
-	Sparse        []*SparsePatch         `protobuf:"bytes,2,rep,name=sparse,proto3" json:"sparse,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Dense  []*DensePatch          `protobuf:"bytes,1,rep,name=dense,proto3" json:"dense,omitempty"`
+	Sparse []*SparsePatch         `protobuf:"bytes,2,rep,name=sparse,proto3" json:"sparse,omitempty"`
+	Lists  []*ListPatch           `protobuf:"bytes,3,rep,name=lists,proto3" json:"lists,omitempty"`
+	// The observation has no meaning at this point of the episode. What the client holds stays as it is.
+	Unavailable   bool `protobuf:"varint,4,opt,name=unavailable,proto3" json:"unavailable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Observation) Reset() {
 	*x = Observation{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[23]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1936,7 +2266,7 @@ func (x *Observation) String() string {
 func (*Observation) ProtoMessage() {}
 
 func (x *Observation) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[23]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1949,7 +2279,7 @@ func (x *Observation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Observation.ProtoReflect.Descriptor instead.
 func (*Observation) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{23}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Observation) GetDense() []*DensePatch {
@@ -1964,6 +2294,20 @@ func (x *Observation) GetSparse() []*SparsePatch {
 		return x.Sparse
 	}
 	return nil
+}
+
+func (x *Observation) GetLists() []*ListPatch {
+	if x != nil {
+		return x.Lists
+	}
+	return nil
+}
+
+func (x *Observation) GetUnavailable() bool {
+	if x != nil {
+		return x.Unavailable
+	}
+	return false
 }
 
 // DensePatch updates a vector or a table. The array first takes the new number of rows, dropping the last ones or
@@ -1987,7 +2331,7 @@ type DensePatch struct {
 
 func (x *DensePatch) Reset() {
 	*x = DensePatch{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[24]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1999,7 +2343,7 @@ func (x *DensePatch) String() string {
 func (*DensePatch) ProtoMessage() {}
 
 func (x *DensePatch) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[24]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2012,7 +2356,7 @@ func (x *DensePatch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DensePatch.ProtoReflect.Descriptor instead.
 func (*DensePatch) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{24}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *DensePatch) GetName() string {
@@ -2090,7 +2434,7 @@ type SparsePatch struct {
 
 func (x *SparsePatch) Reset() {
 	*x = SparsePatch{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[25]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2102,7 +2446,7 @@ func (x *SparsePatch) String() string {
 func (*SparsePatch) ProtoMessage() {}
 
 func (x *SparsePatch) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[25]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2115,7 +2459,7 @@ func (x *SparsePatch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SparsePatch.ProtoReflect.Descriptor instead.
 func (*SparsePatch) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{25}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *SparsePatch) GetName() string {
@@ -2160,6 +2504,95 @@ func (x *SparsePatch) GetValues() []byte {
 	return nil
 }
 
+// ListPatch updates a float64 table whose rows have ascending ids. All bytes are little-endian.
+type ListPatch struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Name    string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Columns int64                  `protobuf:"varint,2,opt,name=columns,proto3" json:"columns,omitempty"`
+	// Remove all rows first.
+	Clear bool `protobuf:"varint,3,opt,name=clear,proto3" json:"clear,omitempty"`
+	// int64: the ids of the rows that go, ascending.
+	Removed []byte `protobuf:"bytes,4,opt,name=removed,proto3" json:"removed,omitempty"`
+	// int64: the ids of the rows to append.
+	Added []byte `protobuf:"bytes,5,opt,name=added,proto3" json:"added,omitempty"`
+	// The new rows, one after another.
+	Values        []byte `protobuf:"bytes,6,opt,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListPatch) Reset() {
+	*x = ListPatch{}
+	mi := &file_branchwork_v1_solver_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListPatch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListPatch) ProtoMessage() {}
+
+func (x *ListPatch) ProtoReflect() protoreflect.Message {
+	mi := &file_branchwork_v1_solver_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListPatch.ProtoReflect.Descriptor instead.
+func (*ListPatch) Descriptor() ([]byte, []int) {
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *ListPatch) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ListPatch) GetColumns() int64 {
+	if x != nil {
+		return x.Columns
+	}
+	return 0
+}
+
+func (x *ListPatch) GetClear() bool {
+	if x != nil {
+		return x.Clear
+	}
+	return false
+}
+
+func (x *ListPatch) GetRemoved() []byte {
+	if x != nil {
+		return x.Removed
+	}
+	return nil
+}
+
+func (x *ListPatch) GetAdded() []byte {
+	if x != nil {
+		return x.Added
+	}
+	return nil
+}
+
+func (x *ListPatch) GetValues() []byte {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
 type Error struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Code          ErrorCode              `protobuf:"varint,1,opt,name=code,proto3,enum=branchwork.v1.ErrorCode" json:"code,omitempty"`
@@ -2170,7 +2603,7 @@ type Error struct {
 
 func (x *Error) Reset() {
 	*x = Error{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[26]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2182,7 +2615,7 @@ func (x *Error) String() string {
 func (*Error) ProtoMessage() {}
 
 func (x *Error) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[26]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2195,7 +2628,7 @@ func (x *Error) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Error.ProtoReflect.Descriptor instead.
 func (*Error) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{26}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Error) GetCode() ErrorCode {
@@ -2216,7 +2649,7 @@ var File_branchwork_v1_solver_proto protoreflect.FileDescriptor
 
 const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"\n" +
-	"\x1abranchwork/v1/solver.proto\x12\rbranchwork.v1\"\xa5\x04\n" +
+	"\x1abranchwork/v1/solver.proto\x12\rbranchwork.v1\"\xd0\x04\n" +
 	"\x0eSessionRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x18\n" +
 	"\aepisode\x18\x02 \x01(\x04R\aepisode\x12)\n" +
@@ -2230,7 +2663,8 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"\x06export\x18\n" +
 	" \x01(\v2\x15.branchwork.v1.ExportH\x00R\x06export\x12/\n" +
 	"\x06cancel\x18\v \x01(\v2\x15.branchwork.v1.CancelH\x00R\x06cancel\x12,\n" +
-	"\x05close\x18\f \x01(\v2\x14.branchwork.v1.CloseH\x00R\x05closeB\v\n" +
+	"\x05close\x18\f \x01(\v2\x14.branchwork.v1.CloseH\x00R\x05close\x12)\n" +
+	"\x04save\x18\r \x01(\v2\x13.branchwork.v1.SaveH\x00R\x04saveB\v\n" +
 	"\toperation\"\x93\x03\n" +
 	"\x0fSessionResponse\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12,\n" +
@@ -2243,11 +2677,30 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"\x04data\x18\x06 \x01(\v2\x13.branchwork.v1.DataH\x00R\x04data\x12>\n" +
 	"\vdescription\x18\a \x01(\v2\x1a.branchwork.v1.DescriptionH\x00R\vdescription\x12)\n" +
 	"\x04file\x18\b \x01(\v2\x13.branchwork.v1.FileH\x00R\x04fileB\b\n" +
-	"\x06result\"u\n" +
+	"\x06result\"\xc1\x01\n" +
 	"\x04Load\x12)\n" +
 	"\x04file\x18\x01 \x01(\v2\x13.branchwork.v1.FileH\x00R\x04file\x128\n" +
-	"\tgenerated\x18\x02 \x01(\v2\x18.branchwork.v1.GeneratedH\x00R\tgeneratedB\b\n" +
-	"\x06source\"b\n" +
+	"\tgenerated\x18\x02 \x01(\v2\x18.branchwork.v1.GeneratedH\x00R\tgenerated\x122\n" +
+	"\aproblem\x18\x03 \x01(\v2\x16.branchwork.v1.ProblemH\x00R\aproblem\x12\x16\n" +
+	"\x05saved\x18\x04 \x01(\fH\x00R\x05savedB\b\n" +
+	"\x06source\"\x88\x03\n" +
+	"\aProblem\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
+	"\bmaximize\x18\x02 \x01(\bR\bmaximize\x12\x16\n" +
+	"\x06offset\x18\x03 \x01(\x01R\x06offset\x12\x12\n" +
+	"\x04cost\x18\x04 \x03(\x01R\x04cost\x12\x14\n" +
+	"\x05lower\x18\x05 \x03(\x01R\x05lower\x12\x14\n" +
+	"\x05upper\x18\x06 \x03(\x01R\x05upper\x12\x14\n" +
+	"\x05types\x18\a \x01(\fR\x05types\x12\x1b\n" +
+	"\trow_lower\x18\b \x03(\x01R\browLower\x12\x1b\n" +
+	"\trow_upper\x18\t \x03(\x01R\browUpper\x12\x1d\n" +
+	"\n" +
+	"row_starts\x18\n" +
+	" \x03(\x05R\trowStarts\x12#\n" +
+	"\rentry_columns\x18\v \x03(\x05R\fentryColumns\x12!\n" +
+	"\fentry_values\x18\f \x03(\x01R\ventryValues\x12!\n" +
+	"\fcolumn_names\x18\r \x03(\fR\vcolumnNames\x12\x1b\n" +
+	"\trow_names\x18\x0e \x03(\fR\browNames\"b\n" +
 	"\x04File\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\acontent\x18\x02 \x01(\fR\acontent\x12\x1f\n" +
@@ -2260,18 +2713,23 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"\x05index\x18\x04 \x01(\x04R\x05index\".\n" +
 	"\x04Copy\x12\x12\n" +
 	"\x04into\x18\x01 \x01(\x04R\x04into\x12\x12\n" +
-	"\x04fork\x18\x02 \x01(\bR\x04fork\"P\n" +
+	"\x04fork\x18\x02 \x01(\bR\x04fork\"\x91\x01\n" +
 	"\tConfigure\x12/\n" +
 	"\x06params\x18\x01 \x01(\v2\x17.branchwork.v1.SettingsR\x06params\x12\x12\n" +
-	"\x04list\x18\x02 \x01(\bR\x04list\"\x84\x01\n" +
+	"\x04list\x18\x02 \x01(\bR\x04list\x12%\n" +
+	"\x0estart_solution\x18\x03 \x03(\x01R\rstartSolution\x12\x18\n" +
+	"\aoptimum\x18\x04 \x03(\x01R\aoptimum\"\x84\x01\n" +
 	"\x05Start\x12\x12\n" +
 	"\x04seed\x18\x01 \x01(\x04R\x04seed\x125\n" +
 	"\tdecisions\x18\x02 \x03(\v2\x17.branchwork.v1.FunctionR\tdecisions\x120\n" +
-	"\bdeclared\x18\x03 \x01(\v2\x14.branchwork.v1.QueryR\bdeclared\"5\n" +
+	"\bdeclared\x18\x03 \x01(\v2\x14.branchwork.v1.QueryR\bdeclared\"M\n" +
 	"\x04Step\x12-\n" +
-	"\x06action\x18\x01 \x01(\v2\x15.branchwork.v1.ActionR\x06action\"\"\n" +
+	"\x06action\x18\x01 \x01(\v2\x15.branchwork.v1.ActionR\x06action\x12\x16\n" +
+	"\x06finish\x18\x02 \x01(\bR\x06finish\"o\n" +
 	"\x06Action\x12\x18\n" +
-	"\aindices\x18\x01 \x03(\x03R\aindices\"\x8f\x01\n" +
+	"\aindices\x18\x01 \x03(\x03R\aindices\x12\x16\n" +
+	"\x06values\x18\x02 \x03(\x01R\x06values\x123\n" +
+	"\bsettings\x18\x03 \x01(\v2\x17.branchwork.v1.SettingsR\bsettings\"\x8f\x01\n" +
 	"\x05Query\x12;\n" +
 	"\fobservations\x18\x01 \x03(\v2\x17.branchwork.v1.FunctionR\fobservations\x121\n" +
 	"\arewards\x18\x02 \x03(\v2\x17.branchwork.v1.FunctionR\arewards\x12\x16\n" +
@@ -2280,7 +2738,8 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"\x05names\x18\x01 \x01(\bR\x05names\x12\x1a\n" +
 	"\bsolution\x18\x02 \x01(\bR\bsolution\"\x1c\n" +
 	"\x06Export\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\"\b\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\"\x06\n" +
+	"\x04Save\"\b\n" +
 	"\x06Cancel\"\a\n" +
 	"\x05Close\"Q\n" +
 	"\bFunction\x12\x12\n" +
@@ -2310,7 +2769,7 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"\n" +
 	"statistics\x18\x03 \x01(\v2\x19.branchwork.v1.StatisticsR\n" +
 	"statisticsB\v\n" +
-	"\t_solution\"\xab\x01\n" +
+	"\t_solution\"\x86\x02\n" +
 	"\n" +
 	"Transition\x12\x1a\n" +
 	"\bdecision\x18\x01 \x01(\tR\bdecision\x12\x1d\n" +
@@ -2319,7 +2778,9 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"\x04data\x18\x03 \x01(\v2\x13.branchwork.v1.DataR\x04data\x129\n" +
 	"\n" +
 	"statistics\x18\x04 \x01(\v2\x19.branchwork.v1.StatisticsR\n" +
-	"statistics\"\xe4\x03\n" +
+	"statistics\x12?\n" +
+	"\x0eaction_changes\x18\x05 \x01(\v2\x18.branchwork.v1.ListPatchR\ractionChanges\x12\x18\n" +
+	"\aresumed\x18\x06 \x01(\bR\aresumed\"\xaf\x04\n" +
 	"\n" +
 	"Statistics\x12\x16\n" +
 	"\x06status\x18\x01 \x01(\tR\x06status\x12!\n" +
@@ -2340,13 +2801,19 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"\x04work\x18\r \x01(\x03R\x04work\x12%\n" +
 	"\x0esolver_seconds\x18\x0e \x01(\x01R\rsolverSeconds\x12#\n" +
 	"\rtotal_seconds\x18\x0f \x01(\x01R\ftotalSeconds\x12!\n" +
-	"\fmemory_bytes\x18\x10 \x01(\x03R\vmemoryBytes\"`\n" +
+	"\fmemory_bytes\x18\x10 \x01(\x03R\vmemoryBytes\x12\x1d\n" +
+	"\n" +
+	"fair_nodes\x18\x11 \x01(\x03R\tfairNodes\x12\x12\n" +
+	"\x04node\x18\x12 \x01(\x03R\x04node\x12\x16\n" +
+	"\x06parent\x18\x13 \x01(\x03R\x06parent\"`\n" +
 	"\x04Data\x12>\n" +
 	"\fobservations\x18\x01 \x03(\v2\x1a.branchwork.v1.ObservationR\fobservations\x12\x18\n" +
-	"\arewards\x18\x02 \x03(\x01R\arewards\"r\n" +
+	"\arewards\x18\x02 \x03(\x01R\arewards\"\xc4\x01\n" +
 	"\vObservation\x12/\n" +
 	"\x05dense\x18\x01 \x03(\v2\x19.branchwork.v1.DensePatchR\x05dense\x122\n" +
-	"\x06sparse\x18\x02 \x03(\v2\x1a.branchwork.v1.SparsePatchR\x06sparse\"\xfc\x01\n" +
+	"\x06sparse\x18\x02 \x03(\v2\x1a.branchwork.v1.SparsePatchR\x06sparse\x12.\n" +
+	"\x05lists\x18\x03 \x03(\v2\x18.branchwork.v1.ListPatchR\x05lists\x12 \n" +
+	"\vunavailable\x18\x04 \x01(\bR\vunavailable\"\xfc\x01\n" +
 	"\n" +
 	"DensePatch\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12.\n" +
@@ -2363,6 +2830,13 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"\x04kept\x18\x03 \x03(\x03R\x04kept\x12\x18\n" +
 	"\alengths\x18\x04 \x01(\fR\alengths\x12\x18\n" +
 	"\aindices\x18\x05 \x01(\fR\aindices\x12\x16\n" +
+	"\x06values\x18\x06 \x01(\fR\x06values\"\x97\x01\n" +
+	"\tListPatch\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
+	"\acolumns\x18\x02 \x01(\x03R\acolumns\x12\x14\n" +
+	"\x05clear\x18\x03 \x01(\bR\x05clear\x12\x18\n" +
+	"\aremoved\x18\x04 \x01(\fR\aremoved\x12\x14\n" +
+	"\x05added\x18\x05 \x01(\fR\x05added\x12\x16\n" +
 	"\x06values\x18\x06 \x01(\fR\x06values\"O\n" +
 	"\x05Error\x12,\n" +
 	"\x04code\x18\x01 \x01(\x0e2\x18.branchwork.v1.ErrorCodeR\x04code\x12\x18\n" +
@@ -2398,84 +2872,92 @@ func file_branchwork_v1_solver_proto_rawDescGZIP() []byte {
 }
 
 var file_branchwork_v1_solver_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_branchwork_v1_solver_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
+var file_branchwork_v1_solver_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
 var file_branchwork_v1_solver_proto_goTypes = []any{
 	(ElementType)(0),        // 0: branchwork.v1.ElementType
 	(ErrorCode)(0),          // 1: branchwork.v1.ErrorCode
 	(*SessionRequest)(nil),  // 2: branchwork.v1.SessionRequest
 	(*SessionResponse)(nil), // 3: branchwork.v1.SessionResponse
 	(*Load)(nil),            // 4: branchwork.v1.Load
-	(*File)(nil),            // 5: branchwork.v1.File
-	(*Generated)(nil),       // 6: branchwork.v1.Generated
-	(*Copy)(nil),            // 7: branchwork.v1.Copy
-	(*Configure)(nil),       // 8: branchwork.v1.Configure
-	(*Start)(nil),           // 9: branchwork.v1.Start
-	(*Step)(nil),            // 10: branchwork.v1.Step
-	(*Action)(nil),          // 11: branchwork.v1.Action
-	(*Query)(nil),           // 12: branchwork.v1.Query
-	(*Describe)(nil),        // 13: branchwork.v1.Describe
-	(*Export)(nil),          // 14: branchwork.v1.Export
-	(*Cancel)(nil),          // 15: branchwork.v1.Cancel
-	(*Close)(nil),           // 16: branchwork.v1.Close
-	(*Function)(nil),        // 17: branchwork.v1.Function
-	(*Settings)(nil),        // 18: branchwork.v1.Settings
-	(*Value)(nil),           // 19: branchwork.v1.Value
-	(*Summary)(nil),         // 20: branchwork.v1.Summary
-	(*Description)(nil),     // 21: branchwork.v1.Description
-	(*Transition)(nil),      // 22: branchwork.v1.Transition
-	(*Statistics)(nil),      // 23: branchwork.v1.Statistics
-	(*Data)(nil),            // 24: branchwork.v1.Data
-	(*Observation)(nil),     // 25: branchwork.v1.Observation
-	(*DensePatch)(nil),      // 26: branchwork.v1.DensePatch
-	(*SparsePatch)(nil),     // 27: branchwork.v1.SparsePatch
-	(*Error)(nil),           // 28: branchwork.v1.Error
-	nil,                     // 29: branchwork.v1.Settings.ValuesEntry
+	(*Problem)(nil),         // 5: branchwork.v1.Problem
+	(*File)(nil),            // 6: branchwork.v1.File
+	(*Generated)(nil),       // 7: branchwork.v1.Generated
+	(*Copy)(nil),            // 8: branchwork.v1.Copy
+	(*Configure)(nil),       // 9: branchwork.v1.Configure
+	(*Start)(nil),           // 10: branchwork.v1.Start
+	(*Step)(nil),            // 11: branchwork.v1.Step
+	(*Action)(nil),          // 12: branchwork.v1.Action
+	(*Query)(nil),           // 13: branchwork.v1.Query
+	(*Describe)(nil),        // 14: branchwork.v1.Describe
+	(*Export)(nil),          // 15: branchwork.v1.Export
+	(*Save)(nil),            // 16: branchwork.v1.Save
+	(*Cancel)(nil),          // 17: branchwork.v1.Cancel
+	(*Close)(nil),           // 18: branchwork.v1.Close
+	(*Function)(nil),        // 19: branchwork.v1.Function
+	(*Settings)(nil),        // 20: branchwork.v1.Settings
+	(*Value)(nil),           // 21: branchwork.v1.Value
+	(*Summary)(nil),         // 22: branchwork.v1.Summary
+	(*Description)(nil),     // 23: branchwork.v1.Description
+	(*Transition)(nil),      // 24: branchwork.v1.Transition
+	(*Statistics)(nil),      // 25: branchwork.v1.Statistics
+	(*Data)(nil),            // 26: branchwork.v1.Data
+	(*Observation)(nil),     // 27: branchwork.v1.Observation
+	(*DensePatch)(nil),      // 28: branchwork.v1.DensePatch
+	(*SparsePatch)(nil),     // 29: branchwork.v1.SparsePatch
+	(*ListPatch)(nil),       // 30: branchwork.v1.ListPatch
+	(*Error)(nil),           // 31: branchwork.v1.Error
+	nil,                     // 32: branchwork.v1.Settings.ValuesEntry
 }
 var file_branchwork_v1_solver_proto_depIdxs = []int32{
 	4,  // 0: branchwork.v1.SessionRequest.load:type_name -> branchwork.v1.Load
-	7,  // 1: branchwork.v1.SessionRequest.copy:type_name -> branchwork.v1.Copy
-	8,  // 2: branchwork.v1.SessionRequest.configure:type_name -> branchwork.v1.Configure
-	9,  // 3: branchwork.v1.SessionRequest.start:type_name -> branchwork.v1.Start
-	10, // 4: branchwork.v1.SessionRequest.step:type_name -> branchwork.v1.Step
-	12, // 5: branchwork.v1.SessionRequest.query:type_name -> branchwork.v1.Query
-	13, // 6: branchwork.v1.SessionRequest.describe:type_name -> branchwork.v1.Describe
-	14, // 7: branchwork.v1.SessionRequest.export:type_name -> branchwork.v1.Export
-	15, // 8: branchwork.v1.SessionRequest.cancel:type_name -> branchwork.v1.Cancel
-	16, // 9: branchwork.v1.SessionRequest.close:type_name -> branchwork.v1.Close
-	28, // 10: branchwork.v1.SessionResponse.error:type_name -> branchwork.v1.Error
-	20, // 11: branchwork.v1.SessionResponse.summary:type_name -> branchwork.v1.Summary
-	18, // 12: branchwork.v1.SessionResponse.params:type_name -> branchwork.v1.Settings
-	22, // 13: branchwork.v1.SessionResponse.transition:type_name -> branchwork.v1.Transition
-	24, // 14: branchwork.v1.SessionResponse.data:type_name -> branchwork.v1.Data
-	21, // 15: branchwork.v1.SessionResponse.description:type_name -> branchwork.v1.Description
-	5,  // 16: branchwork.v1.SessionResponse.file:type_name -> branchwork.v1.File
-	5,  // 17: branchwork.v1.Load.file:type_name -> branchwork.v1.File
-	6,  // 18: branchwork.v1.Load.generated:type_name -> branchwork.v1.Generated
-	18, // 19: branchwork.v1.Generated.options:type_name -> branchwork.v1.Settings
-	18, // 20: branchwork.v1.Configure.params:type_name -> branchwork.v1.Settings
-	17, // 21: branchwork.v1.Start.decisions:type_name -> branchwork.v1.Function
-	12, // 22: branchwork.v1.Start.declared:type_name -> branchwork.v1.Query
-	11, // 23: branchwork.v1.Step.action:type_name -> branchwork.v1.Action
-	17, // 24: branchwork.v1.Query.observations:type_name -> branchwork.v1.Function
-	17, // 25: branchwork.v1.Query.rewards:type_name -> branchwork.v1.Function
-	18, // 26: branchwork.v1.Function.options:type_name -> branchwork.v1.Settings
-	29, // 27: branchwork.v1.Settings.values:type_name -> branchwork.v1.Settings.ValuesEntry
-	23, // 28: branchwork.v1.Description.statistics:type_name -> branchwork.v1.Statistics
-	24, // 29: branchwork.v1.Transition.data:type_name -> branchwork.v1.Data
-	23, // 30: branchwork.v1.Transition.statistics:type_name -> branchwork.v1.Statistics
-	25, // 31: branchwork.v1.Data.observations:type_name -> branchwork.v1.Observation
-	26, // 32: branchwork.v1.Observation.dense:type_name -> branchwork.v1.DensePatch
-	27, // 33: branchwork.v1.Observation.sparse:type_name -> branchwork.v1.SparsePatch
-	0,  // 34: branchwork.v1.DensePatch.type:type_name -> branchwork.v1.ElementType
-	1,  // 35: branchwork.v1.Error.code:type_name -> branchwork.v1.ErrorCode
-	19, // 36: branchwork.v1.Settings.ValuesEntry.value:type_name -> branchwork.v1.Value
-	2,  // 37: branchwork.v1.SolverService.Session:input_type -> branchwork.v1.SessionRequest
-	3,  // 38: branchwork.v1.SolverService.Session:output_type -> branchwork.v1.SessionResponse
-	38, // [38:39] is the sub-list for method output_type
-	37, // [37:38] is the sub-list for method input_type
-	37, // [37:37] is the sub-list for extension type_name
-	37, // [37:37] is the sub-list for extension extendee
-	0,  // [0:37] is the sub-list for field type_name
+	8,  // 1: branchwork.v1.SessionRequest.copy:type_name -> branchwork.v1.Copy
+	9,  // 2: branchwork.v1.SessionRequest.configure:type_name -> branchwork.v1.Configure
+	10, // 3: branchwork.v1.SessionRequest.start:type_name -> branchwork.v1.Start
+	11, // 4: branchwork.v1.SessionRequest.step:type_name -> branchwork.v1.Step
+	13, // 5: branchwork.v1.SessionRequest.query:type_name -> branchwork.v1.Query
+	14, // 6: branchwork.v1.SessionRequest.describe:type_name -> branchwork.v1.Describe
+	15, // 7: branchwork.v1.SessionRequest.export:type_name -> branchwork.v1.Export
+	17, // 8: branchwork.v1.SessionRequest.cancel:type_name -> branchwork.v1.Cancel
+	18, // 9: branchwork.v1.SessionRequest.close:type_name -> branchwork.v1.Close
+	16, // 10: branchwork.v1.SessionRequest.save:type_name -> branchwork.v1.Save
+	31, // 11: branchwork.v1.SessionResponse.error:type_name -> branchwork.v1.Error
+	22, // 12: branchwork.v1.SessionResponse.summary:type_name -> branchwork.v1.Summary
+	20, // 13: branchwork.v1.SessionResponse.params:type_name -> branchwork.v1.Settings
+	24, // 14: branchwork.v1.SessionResponse.transition:type_name -> branchwork.v1.Transition
+	26, // 15: branchwork.v1.SessionResponse.data:type_name -> branchwork.v1.Data
+	23, // 16: branchwork.v1.SessionResponse.description:type_name -> branchwork.v1.Description
+	6,  // 17: branchwork.v1.SessionResponse.file:type_name -> branchwork.v1.File
+	6,  // 18: branchwork.v1.Load.file:type_name -> branchwork.v1.File
+	7,  // 19: branchwork.v1.Load.generated:type_name -> branchwork.v1.Generated
+	5,  // 20: branchwork.v1.Load.problem:type_name -> branchwork.v1.Problem
+	20, // 21: branchwork.v1.Generated.options:type_name -> branchwork.v1.Settings
+	20, // 22: branchwork.v1.Configure.params:type_name -> branchwork.v1.Settings
+	19, // 23: branchwork.v1.Start.decisions:type_name -> branchwork.v1.Function
+	13, // 24: branchwork.v1.Start.declared:type_name -> branchwork.v1.Query
+	12, // 25: branchwork.v1.Step.action:type_name -> branchwork.v1.Action
+	20, // 26: branchwork.v1.Action.settings:type_name -> branchwork.v1.Settings
+	19, // 27: branchwork.v1.Query.observations:type_name -> branchwork.v1.Function
+	19, // 28: branchwork.v1.Query.rewards:type_name -> branchwork.v1.Function
+	20, // 29: branchwork.v1.Function.options:type_name -> branchwork.v1.Settings
+	32, // 30: branchwork.v1.Settings.values:type_name -> branchwork.v1.Settings.ValuesEntry
+	25, // 31: branchwork.v1.Description.statistics:type_name -> branchwork.v1.Statistics
+	26, // 32: branchwork.v1.Transition.data:type_name -> branchwork.v1.Data
+	25, // 33: branchwork.v1.Transition.statistics:type_name -> branchwork.v1.Statistics
+	30, // 34: branchwork.v1.Transition.action_changes:type_name -> branchwork.v1.ListPatch
+	27, // 35: branchwork.v1.Data.observations:type_name -> branchwork.v1.Observation
+	28, // 36: branchwork.v1.Observation.dense:type_name -> branchwork.v1.DensePatch
+	29, // 37: branchwork.v1.Observation.sparse:type_name -> branchwork.v1.SparsePatch
+	30, // 38: branchwork.v1.Observation.lists:type_name -> branchwork.v1.ListPatch
+	0,  // 39: branchwork.v1.DensePatch.type:type_name -> branchwork.v1.ElementType
+	1,  // 40: branchwork.v1.Error.code:type_name -> branchwork.v1.ErrorCode
+	21, // 41: branchwork.v1.Settings.ValuesEntry.value:type_name -> branchwork.v1.Value
+	2,  // 42: branchwork.v1.SolverService.Session:input_type -> branchwork.v1.SessionRequest
+	3,  // 43: branchwork.v1.SolverService.Session:output_type -> branchwork.v1.SessionResponse
+	43, // [43:44] is the sub-list for method output_type
+	42, // [42:43] is the sub-list for method input_type
+	42, // [42:42] is the sub-list for extension type_name
+	42, // [42:42] is the sub-list for extension extendee
+	0,  // [0:42] is the sub-list for field type_name
 }
 
 func init() { file_branchwork_v1_solver_proto_init() }
@@ -2494,6 +2976,7 @@ func file_branchwork_v1_solver_proto_init() {
 		(*SessionRequest_Export)(nil),
 		(*SessionRequest_Cancel)(nil),
 		(*SessionRequest_Close)(nil),
+		(*SessionRequest_Save)(nil),
 	}
 	file_branchwork_v1_solver_proto_msgTypes[1].OneofWrappers = []any{
 		(*SessionResponse_Error)(nil),
@@ -2507,22 +2990,24 @@ func file_branchwork_v1_solver_proto_init() {
 	file_branchwork_v1_solver_proto_msgTypes[2].OneofWrappers = []any{
 		(*Load_File)(nil),
 		(*Load_Generated)(nil),
+		(*Load_Problem)(nil),
+		(*Load_Saved)(nil),
 	}
-	file_branchwork_v1_solver_proto_msgTypes[3].OneofWrappers = []any{}
-	file_branchwork_v1_solver_proto_msgTypes[17].OneofWrappers = []any{
+	file_branchwork_v1_solver_proto_msgTypes[4].OneofWrappers = []any{}
+	file_branchwork_v1_solver_proto_msgTypes[19].OneofWrappers = []any{
 		(*Value_Flag)(nil),
 		(*Value_Integer)(nil),
 		(*Value_Real)(nil),
 		(*Value_Text)(nil),
 	}
-	file_branchwork_v1_solver_proto_msgTypes[19].OneofWrappers = []any{}
+	file_branchwork_v1_solver_proto_msgTypes[21].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_branchwork_v1_solver_proto_rawDesc), len(file_branchwork_v1_solver_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   28,
+			NumMessages:   31,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -1,7 +1,7 @@
 """The client's copy of an observation, which the server keeps up to date with patches."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,11 +31,22 @@ class coo_matrix:  # noqa: N801 (Ecole's name)
         return coo_matrix(self.values.copy(), self.indices.copy(), self.shape.copy())
 
 
+class Rows(NamedTuple):
+    """A table whose rows have ascending ids."""
+
+    ids: NDArray[np.int64]
+    values: NDArray[np.float64]
+
+    def copy(self) -> "Rows":
+        return Rows(self.ids.copy(), self.values.copy())
+
+
 class Mirror:
     """The named arrays of one observation function in one episode."""
 
     def __init__(self) -> None:
         self.step = -1  # the episode's step that the arrays describe
+        self._available = False
         self._arrays: dict[str, Any] = {}
 
     def apply(self, changes: pb.Observation, step: int) -> None:
@@ -43,11 +54,13 @@ class Mirror:
             self._arrays[dense.name] = _patch_dense(self._arrays.get(dense.name), dense)
         for sparse in changes.sparse:
             self._arrays[sparse.name] = _patch_sparse(self._arrays.get(sparse.name), sparse)
-        self.step = step
+        for rows in changes.lists:
+            self._arrays[rows.name] = patch_rows(self._arrays.get(rows.name), rows)
+        self.step, self._available = step, not changes.unavailable
 
-    def copies(self) -> dict[str, Any]:
+    def copies(self) -> dict[str, Any] | None:
         """The arrays, for the user to keep and to write to."""
-        return {name: array.copy() for name, array in self._arrays.items()}
+        return {name: array.copy() for name, array in self._arrays.items()} if self._available else None
 
 
 def _patch_dense(array: NDArray[Any] | None, patch: pb.DensePatch) -> NDArray[Any]:
@@ -81,3 +94,15 @@ def _patch_sparse(old: coo_matrix | None, patch: pb.SparsePatch) -> coo_matrix:
     values.append(np.frombuffer(patch.values, "<f4"))
     indices = np.concatenate(rows + columns, dtype=np.int64).reshape(2, -1)
     return coo_matrix(np.concatenate(values), indices, [count + len(lengths), patch.columns])
+
+
+def patch_rows(old: Rows | None, patch: pb.ListPatch) -> Rows:
+    """The old rows stay as they are."""
+    ids = np.frombuffer(patch.added, "<i8")
+    values = np.frombuffer(patch.values, "<f8").reshape(len(ids), patch.columns)
+    if old is None or patch.clear:
+        return Rows(ids, values)
+    gone = old.ids.searchsorted(np.frombuffer(patch.removed, "<i8"))
+    return Rows(
+        np.concatenate((np.delete(old.ids, gone), ids)), np.concatenate((np.delete(old.values, gone, 0), values))
+    )

@@ -1,5 +1,6 @@
 """One episode on a server, in the protocol's terms."""
 
+import warnings
 import weakref
 from collections.abc import Sequence
 from typing import Any
@@ -8,11 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from branchwork import _settings
-from branchwork._arrays import Mirror
+from branchwork._arrays import Mirror, Rows, patch_rows
 from branchwork._errors import IllegalActionError, MarkovError
-from branchwork._session import Session
+from branchwork._session import Session, connect
 from branchwork._settings import Function, Value
 from branchwork.v1 import solver_pb2 as pb
+
+_RESUMED = (
+    "the saved episode comes from another version or environment, so it goes on from its incumbent and open nodes, "
+    "not step for step as it would have"
+)
 
 
 class Episode:
@@ -24,6 +30,7 @@ class Episode:
         self.source = source
         self.summary = pb.Summary()
         self.params: dict[str, Value] = {}  # those that were set
+        self.points: dict[str, list[float]] = {}  # Configure's solutions, by field
 
         # Set before `start`. Declared functions ride on every transition.
         self.seed = 0
@@ -31,11 +38,13 @@ class Episode:
         self.declared_rewards: list[Function] = []
 
         self.started = False
+        self.decisions: list[Function] = []
         self.decision: str | None = None
         self._step = 0
         self._statistics: pb.Statistics | None = None
         self._totals: dict[Function, float] = {}
         self._mirrors: dict[Function, Mirror] = {}
+        self._open_nodes: Rows | None = None
 
         self._number = session.new_episode()
         self._release = weakref.finalize(self, session.post, pb.SessionRequest(episode=self._number, close=pb.Close()))
@@ -60,79 +69,91 @@ class Episode:
         """The original problem and the parameters, in the given session."""
         if session is self.session and self._release.alive:
             return self._copy(fork=False)
-        episode = Episode.load(session, self.source)
-        episode.configure(self.params)
-        return episode
+        return _rebuild(self.source.SerializeToString(), self.params, self.points, session)
 
     def fork(self) -> "Episode":
         fork = self._copy(fork=True)
         fork.seed, fork.started, fork.decision = self.seed, self.started, self.decision
         fork.declared_observations = self.declared_observations.copy()
         fork.declared_rewards = self.declared_rewards.copy()
+        fork.decisions, fork._open_nodes = self.decisions, self._open_nodes
         fork._statistics, fork._totals = self._statistics, self._totals.copy()
         return fork
 
     def _copy(self, fork: bool) -> "Episode":
         episode = Episode(self.session, self.source)
         episode.summary = self.call(copy=pb.Copy(into=episode._number, fork=fork)).summary
-        episode.params = self.params.copy()
+        episode.params, episode.points = self.params.copy(), self.points.copy()
         return episode
 
-    def configure(self, params: dict[str, Value]) -> None:
-        if params:
-            self.call(configure=pb.Configure(params=_settings.encode(params)))
+    def configure(self, params: dict[str, Value], **points: Any) -> None:
+        if params or points:
+            self.call(configure=pb.Configure(params=_settings.encode(params), **points))
             self.params.update(params)
+            self.points.update(points)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A started episode pickles as its saved file, and is replayed where it is unpickled."""
+        if not self.started:
+            return _rebuild, (self.source.SerializeToString(), self.params, self.points)
+        start = self.decisions, self.declared_observations, self.declared_rewards
+        return _replay, (self.call(save=pb.Save()).file.content, self.points.get("optimum", []), *start)
 
     def declare_reward(self, reward: Function) -> None:
         if not self.started and reward not in self.declared_rewards:
             self.declared_rewards.append(reward)
 
     def start(self, decisions: Sequence[Function]) -> NDArray[np.int64] | None:
-        """Solve up to the first decision, and return its action set."""
+        """Solve up to the first decision, and return its action set, or None at the end."""
         if self.started:
             raise MarkovError("the solve has already started")
-        self.started = True
+        self.decisions = list(decisions)
         declared = pb.Query(
             observations=[function.encode() for function in self.declared_observations],
             rewards=[function.encode() for function in self.declared_rewards],
         )
+        self.started = True
         return self._advance(
             start=pb.Start(seed=self.seed, decisions=[d.encode() for d in decisions], declared=declared)
         )
 
-    def step(self, action: pb.Action | None) -> NDArray[np.int64] | None:
-        """Answer the decision, with the solver's own rule for None, and return the next action set."""
-        decision, statistics = self.decision, self._statistics
-        if decision is None:
+    def step(self, step: pb.Step) -> NDArray[np.int64] | None:
+        """Answer the decision, and return the next action set, or None at the end."""
+        before = self.decision, self._statistics, self._mirrors
+        if self.decision is None:
             raise MarkovError("no decision is pending: the episode is over or has not begun")
         try:
-            return self._advance(step=pb.Step(action=action))
+            return self._advance(step=step)
         except IllegalActionError:
-            self.decision, self._statistics = decision, statistics
+            self.decision, self._statistics, self._mirrors = before
             raise
 
     def _advance(self, **operation: Any) -> NDArray[np.int64] | None:
-        # No decision is pending until the last line, so an interrupt cannot leave half-patched arrays in use.
+        # The state is put back only at the end, so an interrupt cannot leave half-patched arrays in use.
+        mirrors, self._mirrors = self._mirrors, {}
         self.decision = self._statistics = None
+        self._totals = {}
         transition = self.call(**operation).transition
         data = transition.data
         self._step += 1
         self._statistics = transition.statistics
         self._totals = dict(zip(self.declared_rewards, data.rewards, strict=True))
+        if transition.resumed:
+            warnings.warn(_RESUMED, stacklevel=2)
         if not transition.decision:
-            self._mirrors.clear()
             return None
         for function, changes in zip(self.declared_observations, data.observations, strict=True):
-            if function not in self._mirrors:
-                self._mirrors[function] = Mirror()
-            self._mirrors[function].apply(changes, self._step)
-        self.decision = transition.decision
+            if function not in mirrors:
+                mirrors[function] = Mirror()
+            mirrors[function].apply(changes, self._step)
+        self.decision, self._mirrors = transition.decision, mirrors
+        if transition.HasField("action_changes"):
+            self._open_nodes = patch_rows(self._open_nodes, transition.action_changes)
+            return self._open_nodes.ids.copy()
         return np.frombuffer(transition.action_set, "<i8").copy()
 
     def observe(self, function: Function) -> dict[str, Any] | None:
-        """The observation's arrays at the pending decision, or None without one."""
-        if self.decision is None:
-            return None
+        """The observation's arrays, or None where it has no meaning."""
         mirror = self._mirrors.get(function)
         if mirror is None or mirror.step != self._step:
             # While the request runs the mirror is out of the table, so after an interrupt all is sent again.
@@ -156,3 +177,23 @@ class Episode:
         if self._statistics is None:
             self._statistics = self.call(describe=pb.Describe()).description.statistics
         return self._statistics
+
+
+def _rebuild(
+    source: bytes, params: dict[str, Value], points: dict[str, list[float]], session: Session | None = None
+) -> Episode:
+    episode = Episode.load(session or connect(), pb.Load.FromString(source))
+    if episode.source.HasField("saved"):
+        episode = episode.copy(episode.session)  # without the search
+    episode.configure(params, **points)
+    return episode
+
+
+def _replay(
+    saved: bytes, optimum: list[float], decisions: list[Function], observations: list[Function], rewards: list[Function]
+) -> Episode:
+    episode = Episode.load(connect(), pb.Load(saved=saved))
+    episode.configure({}, optimum=optimum)
+    episode.declared_observations, episode.declared_rewards = observations, rewards
+    episode.start(decisions)
+    return episode

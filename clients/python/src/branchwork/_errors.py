@@ -15,7 +15,7 @@ class ScipError(Error, ValueError):
     """A model cannot be read or generated, or a parameter is unknown or cannot take the value."""
 
 
-class IllegalActionError(Error, ValueError):
+class IllegalActionError(ScipError):
     """The action was refused, and the episode goes on unchanged."""
 
 

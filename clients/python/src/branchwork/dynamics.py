@@ -1,51 +1,127 @@
 """Dynamics: where an episode stops, and what an action means there."""
 
 import operator
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from branchwork import _settings, observation
 from branchwork._default import is_default
-from branchwork._errors import IllegalActionError
+from branchwork._errors import IllegalActionError, ScipError
 from branchwork._settings import Function
 from branchwork.scip import Model
 from branchwork.v1 import solver_pb2 as pb
 
-__all__ = ["BranchingDynamics", "Dynamics"]
-
 ActionSet = NDArray[np.int64] | None
+
+_BY_NAME: dict[str, type["Dynamics"]] = {}
 
 
 class Dynamics:
-    """Drives a model's solve. Both methods return whether the episode is over, and the action set."""
+    """Drives a model's solve. The public methods return whether the episode is over, and the action set."""
+
+    _name: ClassVar[str]  # of the decision, in the protocol
+    _options: ClassVar[tuple[str, ...]] = ()  # attributes that the server needs
+
+    def __init_subclass__(cls) -> None:
+        if hasattr(cls, "_name"):
+            _BY_NAME.setdefault(cls._name, cls)
 
     def reset_dynamics(self, model: Model) -> tuple[bool, ActionSet]:
-        action_set = model._episode.start(self._decisions())
-        return action_set is None, action_set
+        return _outcome(model, model._episode.start(self._decisions()))
 
     def step_dynamics(self, model: Model, action: Any) -> tuple[bool, ActionSet]:
-        action_set = model._episode.step(None if is_default(action) else self._encode(action))
-        return action_set is None, action_set
+        step = pb.Step() if is_default(action) else pb.Step(action=self._pending(model)._encode(action))
+        return _outcome(model, model._episode.step(step))
+
+    def finish_dynamics(self, model: Model) -> tuple[bool, ActionSet]:
+        return _outcome(model, model._episode.step(pb.Step(finish=True)))
 
     def _decisions(self) -> list[Function]:
-        raise NotImplementedError
+        return [Function(self._name, tuple((option, getattr(self, option)) for option in self._options))]
+
+    def _pending(self, model: Model) -> "Dynamics":
+        """The dynamics of the pending decision."""
+        return self
 
     def _encode(self, action: Any) -> pb.Action:
-        raise NotImplementedError
-
-
-class BranchingDynamics(Dynamics):
-    """Stops at each branching. The action is one entry of the action set."""
-
-    def __init__(self, pseudo_candidates: bool = False) -> None:
-        self.pseudo_candidates = pseudo_candidates
-
-    def _decisions(self) -> list[Function]:
-        return [Function("branch", (("pseudo_candidates", self.pseudo_candidates),))]
-
-    def _encode(self, action: Any) -> pb.Action:
+        """By default an action is one entry of the action set."""
         try:
             return pb.Action(indices=[operator.index(action)])
         except (TypeError, ValueError):
             raise IllegalActionError(f"illegal action: {action!r} is not an entry of the action set") from None
+
+    def _expert(self, model: Model, rule: str | None) -> Any:
+        """The action of a built-in rule, or of the one that the parameters name."""
+        raise ScipError(f"the decision {self._name!r} has no expert")
+
+
+def _outcome(model: Model, action_set: ActionSet) -> tuple[bool, ActionSet]:
+    return action_set is None, None if model._episode.decision == ConfiguringDynamics._name else action_set
+
+
+def _choice(advice: observation.Advice | None) -> int | None:
+    return None if advice is None else advice.choice
+
+
+class BranchingDynamics(Dynamics):
+    """Stops at each branching. The action is one variable."""
+
+    _name = "branch"
+    _options = ("pseudo_candidates",)
+
+    def __init__(self, pseudo_candidates: bool = False) -> None:
+        self.pseudo_candidates = pseudo_candidates
+
+    def _expert(self, model: Model, rule: str | None) -> int | None:
+        return _choice(observation.BranchingExpert(rule or str(model.get_param("branching/rule"))).extract(model))
+
+
+class NodeSelectionDynamics(Dynamics):
+    """Stops before each node but the root. The action is one open node's id."""
+
+    _name = "node"
+
+    def _expert(self, model: Model, rule: str | None) -> int | None:
+        return _choice(observation.NodeExpert(rule or str(model.get_param("nodeselection/rule"))).extract(model))
+
+
+class ConfiguringDynamics(Dynamics):
+    """Stops before the solve and, with `after_root`, again before the root is branched. The action is parameters."""
+
+    _name = "configure"
+    _options = ("after_root",)
+
+    def __init__(self, after_root: bool = False) -> None:
+        self.after_root = after_root
+
+    def _encode(self, action: Any) -> pb.Action:
+        if not isinstance(action, Mapping):
+            raise IllegalActionError(f"illegal action: configuring takes a dict of parameters, not {action!r}")
+        try:
+            return pb.Action(settings=_settings.encode(action))
+        except ScipError as error:
+            raise IllegalActionError(f"illegal action: {error}") from None
+
+    def _expert(self, model: Model, rule: str | None) -> dict[str, Any]:
+        return {}
+
+
+class JointDynamics(Dynamics):
+    """Stops at several kinds of decision, each given by its name or, with options, as its dynamics."""
+
+    def __init__(self, decisions: Sequence[str | Dynamics] = ("branch", "node")) -> None:
+        self.parts: dict[str, Dynamics] = {}
+        for decision in [decisions] if isinstance(decisions, str) else decisions:
+            if not isinstance(decision, Dynamics) and decision not in _BY_NAME:
+                raise ValueError(f"the decisions are {', '.join(_BY_NAME)}, not {decision!r}")
+            part = decision if isinstance(decision, Dynamics) else _BY_NAME[decision]()
+            self.parts[part._name] = part
+
+    def _decisions(self) -> list[Function]:
+        return [decision for part in self.parts.values() for decision in part._decisions()]
+
+    def _pending(self, model: Model) -> Dynamics:
+        return self.parts.get(model._episode.decision or "", self)

@@ -3,17 +3,18 @@
 import copy
 import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
-from branchwork import _seeds, data, information, observation, reward
+from branchwork import _seeds, data, dynamics, information, observation, reward
 from branchwork._default import Default
+from branchwork._episode import Episode
 from branchwork._errors import IllegalActionError, MarkovError
 from branchwork._session import connect
 from branchwork._settings import Value
-from branchwork.dynamics import ActionSet, BranchingDynamics, Dynamics
-from branchwork.scip import Model
-
-__all__ = ["Branching", "Environment"]
+from branchwork.dynamics import ActionSet, Dynamics
+from branchwork.scip import Model, read_file
+from branchwork.v1 import solver_pb2 as pb
 
 Transition = tuple[Any, ActionSet, Any, bool, Any]
 _Self = TypeVar("_Self", bound="Environment")
@@ -23,7 +24,7 @@ class Environment:
     """Joins dynamics with functions for the observation, the reward and the information.
 
     `reset` and `step` return `(observation, action_set, reward, done, info)`. When `done`, the first two are None and
-    `model.status` says why. An environment is for one thread at a time.
+    `info` says why. An environment is for one thread at a time.
 
     Args:
         observation_function, reward_function, information_function: anything that `data.parse` accepts.
@@ -36,7 +37,7 @@ class Environment:
     __Dynamics__: ClassVar[type[Dynamics]]
     __DefaultObservationFunction__: ClassVar[type[Any]] = observation.Nothing
     __DefaultRewardFunction__: ClassVar[type[Any]] = reward.IsDone
-    __DefaultInformationFunction__: ClassVar[type[Any]] = information.Nothing
+    __DefaultInformationFunction__: ClassVar[type[Any]] = information.Ending
 
     def __init__(
         self,
@@ -78,35 +79,76 @@ class Environment:
         """Make the next episode that of `branchwork solve --seed`. Later episodes derive their seeds from it."""
         self._next_seed = _seeds.checked(value)
 
-    def reset(self, instance: Model | str | os.PathLike[str], *args: Any, **kwargs: Any) -> Transition:
-        """Begin an episode on a file, or on a copy of a model's problem and parameters. It may be `done` at once."""
+    def reset(
+        self, instance: Model | str | os.PathLike[str], *args: Any, objective_limit: float | None = None, **kwargs: Any
+    ) -> Transition:
+        """Begin an episode on a file, or on a copy of a model's problem and parameters. It may be `done` at once.
+
+        With an `objective_limit`, in the model's own sense, the search wants only better solutions.
+        """
         self.can_transition = False
         if isinstance(instance, Model):
             self.model = Model(instance._episode.copy(connect(self.server)))
         else:
             self.model = Model.from_file(instance, server=self.server)
-        self.model.set_params(self.params)
-        episode = self.model._episode
-        episode.seed, self._next_seed = self._next_seed, _seeds.following(self._next_seed)
+        self.model.set_params(self.params | ({} if objective_limit is None else {"limits/objective": objective_limit}))
+        self.model._episode.seed, self._next_seed = self._next_seed, _seeds.following(self._next_seed)
+        return self._begin(self.model, *args, **kwargs)
+
+    def _begin(self, model: Model, *args: Any, **kwargs: Any) -> Transition:
         for function in (self.reward_function, self.observation_function, self.information_function):
-            function.before_reset(self.model)
-        episode.declared_observations = observation.declared(self.observation_function)
-        return self._extract(self.model, *self.dynamics.reset_dynamics(self.model, *args, **kwargs))
+            function.before_reset(model)
+        model._episode.declared_observations = observation.declared(self.observation_function)
+        return self._extract(model, *self.dynamics.reset_dynamics(model, *args, **kwargs))
 
     def step(self, action: Any, *args: Any, **kwargs: Any) -> Transition:
         """Answer the pending decision; `Default` lets the solver do it.
 
         An illegal action raises ValueError and changes nothing. Any other exception ends the episode.
         """
-        if self.model is None or not self.can_transition:
-            raise MarkovError("no decision is pending: call reset to begin an episode")
+        model = self._running_model()
         self.can_transition = False
         try:
-            done, action_set = self.dynamics.step_dynamics(self.model, action, *args, **kwargs)
+            done, action_set = self.dynamics.step_dynamics(model, action, *args, **kwargs)
         except IllegalActionError:
             self.can_transition = True
             raise
-        return self._extract(self.model, done, action_set)
+        return self._extract(model, done, action_set)
+
+    def finish(self) -> Transition:
+        """Hand this decision and all later ones back to the solver. Returns the last transition."""
+        model = self._running_model()
+        self.can_transition = False
+        return self._extract(model, *self.dynamics.finish_dynamics(model))
+
+    def expert(self, rule: str | None = None) -> Any:
+        """The action that a built-in rule would take now, by default the solver's own. Asking changes nothing."""
+        model = self._running_model()
+        return self.dynamics._pending(model)._expert(model, rule)
+
+    def tree(self) -> observation.TreeObs | None:
+        """The search tree so far, after the episode's end too. None before the solve."""
+        return None if self.model is None else observation.Tree().extract(self.model)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the episode to a file, which `restore` continues in any process and any later version."""
+        if self.model is None:
+            raise MarkovError("there is no episode to save")
+        Path(path).write_bytes(self.model._episode.call(save=pb.Save()).file.content)
+
+    def restore(self, path: str | os.PathLike[str]) -> Transition:
+        """Continue a saved episode under its own parameters. As with `reset`, the reward covers all that came before.
+
+        The file holds no Python objects. To keep the state of your own functions too, pickle the environment.
+        """
+        self.can_transition = False
+        self.model = Model(Episode.load(connect(self.server), pb.Load(saved=read_file(path))))
+        return self._begin(self.model)
+
+    def _running_model(self) -> Model:
+        if self.model is None or not self.can_transition:
+            raise MarkovError("no decision is pending: call reset to begin an episode")
+        return self.model
 
     def _extract(self, model: Model, done: bool, action_set: ActionSet) -> Transition:
         value = self.reward_function.extract(model, done)
@@ -140,5 +182,32 @@ class Branching(Environment):
     entries index the rows of per-variable observations.
     """
 
-    __Dynamics__ = BranchingDynamics
+    __Dynamics__ = dynamics.BranchingDynamics
+    __DefaultObservationFunction__ = observation.NodeBipartite
+
+
+class NodeSelection(Environment):
+    """Choose the open node to solve next. The action set holds the open nodes' ids."""
+
+    __Dynamics__ = dynamics.NodeSelectionDynamics
+    __DefaultObservationFunction__ = observation.OpenNodes
+
+
+class Configuring(Environment):
+    """Choose parameters before the solve and, with `after_root=True`, again before the root is branched.
+
+    The action is a dict of parameters, and the action set is None.
+    """
+
+    __Dynamics__ = dynamics.ConfiguringDynamics
+
+
+class Joint(Environment):
+    """Take several kinds of decision in one episode, as in `Joint(decisions=["branch", "node"])`.
+
+    `decision` names the pending one. Each has the actions of its own environment, and an observation that has no
+    meaning at it is None.
+    """
+
+    __Dynamics__ = dynamics.JointDynamics
     __DefaultObservationFunction__ = observation.NodeBipartite

@@ -10,20 +10,10 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from branchwork._arrays import coo_matrix
+from branchwork._arrays import coo_matrix as coo_matrix
 from branchwork._settings import Function, Value
 from branchwork.data import DataFunction, NoneFunction, leaves
 from branchwork.scip import Model
-
-__all__ = [
-    "NodeBipartite",
-    "NodeBipartiteObs",
-    "Nothing",
-    "OriginalColumns",
-    "Pseudocosts",
-    "StrongBranchingScores",
-    "coo_matrix",
-]
 
 _T = TypeVar("_T")
 
@@ -42,7 +32,7 @@ class _Observation(Generic[_T]):
         pass
 
     def extract(self, model: Model, done: bool = False) -> _T | None:
-        """The observation at the pending decision, or None without one."""
+        """The observation, or None where it has no meaning."""
         arrays = model._episode.observe(self._function())
         return None if arrays is None else self._assemble(arrays)
 
@@ -145,3 +135,106 @@ class Pseudocosts(_Vector):
     """Yields each variable's pseudocost score: finite on the action set, NaN elsewhere."""
 
     _name = "Pseudocosts"
+
+
+@dataclass(eq=False)
+class OpenNodesObs:
+    """The open nodes, in the order of a node selection's action set."""
+
+    ids: NDArray[np.int64]
+    features: NDArray[np.float64]
+    """Nodes by `Features`. Objective values are as a minimisation."""
+
+    class Features(enum.IntEnum):
+        parent = 0
+        depth = 1
+        bound = 2
+        estimate = 3
+        variable = 4
+        lower = 5
+        upper = 6
+        parent_value = 7
+
+
+class OpenNodes(_Observation[OpenNodesObs]):
+    """Yields an `OpenNodesObs`. Only the nodes that came or went travel."""
+
+    _name = "OpenNodes"
+
+    def _assemble(self, arrays: dict[str, Any]) -> OpenNodesObs:
+        return OpenNodesObs(*arrays["nodes"])
+
+
+@dataclass(eq=False)
+class TreeObs:
+    """Every node so far. Node k has index k - 1 in each array. docs/environments.md explains them."""
+
+    id: NDArray[np.int64]
+    parent: NDArray[np.int64]
+    depth: NDArray[np.int64]
+    state: NDArray[np.int64]
+    visit_step: NDArray[np.int64]
+    visit: NDArray[np.int64]
+    size: NDArray[np.int64]
+    bound: NDArray[np.float64]
+    estimate: NDArray[np.float64]
+    variable: NDArray[np.int64]
+    lower: NDArray[np.float64]
+    upper: NDArray[np.float64]
+    value: NDArray[np.float64]
+
+    class State(enum.IntEnum):
+        open = 0
+        visited = 1
+        branched = 2
+        infeasible = 3
+        cutoff = 4
+        feasible = 5
+        pruned = 6
+        restarted = 7
+
+
+class Tree(_Observation[TreeObs]):
+    """Yields a `TreeObs`, after the episode's end too."""
+
+    _name = "Tree"
+
+    def _assemble(self, arrays: dict[str, Any]) -> TreeObs:
+        return TreeObs(**arrays)
+
+
+@dataclass(eq=False)
+class Advice:
+    """What a rule would do."""
+
+    choice: int | None
+    scores: NDArray[np.float64] | None = None
+
+
+class _Expert(_Observation[Advice]):
+    _options = ("rule",)
+
+    def _assemble(self, arrays: dict[str, Any]) -> Advice:
+        choice = arrays["choice"]
+        return Advice(int(choice[0]) if len(choice) else None, arrays.get("scores"))
+
+
+class BranchingExpert(_Expert):
+    """Yields a branching rule's choice and scores: "relpscost", "pscost", "fullstrong", "mostinf" or "random"."""
+
+    _name = "BranchingExpert"
+
+    def __init__(self, rule: str = "relpscost") -> None:
+        self.rule = rule
+
+
+class NodeExpert(_Expert):
+    """Yields a node selection rule's choice: "estimate", "bfs", "dfs" or "oracle".
+
+    The oracle chooses the node that contains the point given to `Model.set_known_optimum`, or None if none does.
+    """
+
+    _name = "NodeExpert"
+
+    def __init__(self, rule: str = "estimate") -> None:
+        self.rule = rule

@@ -4,10 +4,10 @@ import os
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from branchwork import _settings
 from branchwork._episode import Episode
@@ -38,12 +38,15 @@ class Statistics(NamedTuple):
     solver_seconds: float
     total_seconds: float
     memory_bytes: int
+    fair_nodes: int
+    node: int
+    parent: int
 
 
 class Model:
     """A MILP with its parameters and, once started, its solve.
 
-    Models come from `from_file`, from generators and from `env.model`. One pickles as its problem and parameters.
+    Models come from `from_file`, from generators and from `env.model`. They pickle, with their solve.
     """
 
     def __init__(self, episode: Episode) -> None:
@@ -56,11 +59,7 @@ class Model:
         """Read an MPS or LP file, plain or gzipped. A `sense` of "min" or "max" overrides the file's."""
         if sense not in (None, "min", "max"):
             raise ScipError(f'sense must be "min" or "max", not {sense!r}')
-        try:
-            content = Path(filepath).read_bytes()
-        except OSError as error:
-            raise ScipError(f"cannot read {filepath}: {error.strerror}") from error
-        file = pb.File(name=_display_name(filepath), content=content)
+        file = pb.File(name=_display_name(filepath), content=read_file(filepath))
         if sense is not None:
             file.maximize = sense == "max"
         episode = Episode.load(connect(server), pb.Load(file=file))
@@ -95,6 +94,14 @@ class Model:
 
     def set_param(self, name: str, value: Value) -> None:
         self.set_params({name: value})
+
+    def set_start_solution(self, solution: ArrayLike) -> None:
+        """Give the solve its first incumbent: a feasible point, by original column."""
+        self._episode.configure({}, start_solution=np.asarray(solution, float).tolist())
+
+    def set_known_optimum(self, solution: ArrayLike) -> None:
+        """Tell oracles an optimal point, by original column. The solver does not see it."""
+        self._episode.configure({}, optimum=np.asarray(solution, float).tolist())
 
     @property
     def name(self) -> str:
@@ -148,14 +155,12 @@ class Model:
         rows, columns = self.shape
         return f"<Model {self.name!r}: {self.sense}, {rows} rows, {columns} columns>"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (self._episode.source.SerializeToString(), self._episode.params)
 
-
-def _restore(source: bytes, params: dict[str, Value]) -> Model:
-    model = Model(Episode.load(connect(), pb.Load.FromString(source)))
-    model.set_params(params)
-    return model
+def read_file(path: str | os.PathLike[str]) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise ScipError(f"cannot read {path}: {error.strerror}") from error
 
 
 def _display_name(path: str | os.PathLike[str]) -> str:

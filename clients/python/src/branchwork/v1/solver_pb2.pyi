@@ -39,7 +39,7 @@ ERROR_CODE_CANCELLED: ErrorCode
 ERROR_CODE_FAILED: ErrorCode
 
 class SessionRequest(_message.Message):
-    __slots__ = ("id", "episode", "load", "copy", "configure", "start", "step", "query", "describe", "export", "cancel", "close")
+    __slots__ = ("id", "episode", "load", "copy", "configure", "start", "step", "query", "describe", "export", "cancel", "close", "save")
     ID_FIELD_NUMBER: _ClassVar[int]
     EPISODE_FIELD_NUMBER: _ClassVar[int]
     LOAD_FIELD_NUMBER: _ClassVar[int]
@@ -52,6 +52,7 @@ class SessionRequest(_message.Message):
     EXPORT_FIELD_NUMBER: _ClassVar[int]
     CANCEL_FIELD_NUMBER: _ClassVar[int]
     CLOSE_FIELD_NUMBER: _ClassVar[int]
+    SAVE_FIELD_NUMBER: _ClassVar[int]
     id: int
     episode: int
     load: Load
@@ -64,7 +65,8 @@ class SessionRequest(_message.Message):
     export: Export
     cancel: Cancel
     close: Close
-    def __init__(self, id: _Optional[int] = ..., episode: _Optional[int] = ..., load: _Optional[_Union[Load, _Mapping]] = ..., copy: _Optional[_Union[Copy, _Mapping]] = ..., configure: _Optional[_Union[Configure, _Mapping]] = ..., start: _Optional[_Union[Start, _Mapping]] = ..., step: _Optional[_Union[Step, _Mapping]] = ..., query: _Optional[_Union[Query, _Mapping]] = ..., describe: _Optional[_Union[Describe, _Mapping]] = ..., export: _Optional[_Union[Export, _Mapping]] = ..., cancel: _Optional[_Union[Cancel, _Mapping]] = ..., close: _Optional[_Union[Close, _Mapping]] = ...) -> None: ...
+    save: Save
+    def __init__(self, id: _Optional[int] = ..., episode: _Optional[int] = ..., load: _Optional[_Union[Load, _Mapping]] = ..., copy: _Optional[_Union[Copy, _Mapping]] = ..., configure: _Optional[_Union[Configure, _Mapping]] = ..., start: _Optional[_Union[Start, _Mapping]] = ..., step: _Optional[_Union[Step, _Mapping]] = ..., query: _Optional[_Union[Query, _Mapping]] = ..., describe: _Optional[_Union[Describe, _Mapping]] = ..., export: _Optional[_Union[Export, _Mapping]] = ..., cancel: _Optional[_Union[Cancel, _Mapping]] = ..., close: _Optional[_Union[Close, _Mapping]] = ..., save: _Optional[_Union[Save, _Mapping]] = ...) -> None: ...
 
 class SessionResponse(_message.Message):
     __slots__ = ("id", "error", "summary", "params", "transition", "data", "description", "file")
@@ -87,12 +89,48 @@ class SessionResponse(_message.Message):
     def __init__(self, id: _Optional[int] = ..., error: _Optional[_Union[Error, _Mapping]] = ..., summary: _Optional[_Union[Summary, _Mapping]] = ..., params: _Optional[_Union[Settings, _Mapping]] = ..., transition: _Optional[_Union[Transition, _Mapping]] = ..., data: _Optional[_Union[Data, _Mapping]] = ..., description: _Optional[_Union[Description, _Mapping]] = ..., file: _Optional[_Union[File, _Mapping]] = ...) -> None: ...
 
 class Load(_message.Message):
-    __slots__ = ("file", "generated")
+    __slots__ = ("file", "generated", "problem", "saved")
     FILE_FIELD_NUMBER: _ClassVar[int]
     GENERATED_FIELD_NUMBER: _ClassVar[int]
+    PROBLEM_FIELD_NUMBER: _ClassVar[int]
+    SAVED_FIELD_NUMBER: _ClassVar[int]
     file: File
     generated: Generated
-    def __init__(self, file: _Optional[_Union[File, _Mapping]] = ..., generated: _Optional[_Union[Generated, _Mapping]] = ...) -> None: ...
+    problem: Problem
+    saved: bytes
+    def __init__(self, file: _Optional[_Union[File, _Mapping]] = ..., generated: _Optional[_Union[Generated, _Mapping]] = ..., problem: _Optional[_Union[Problem, _Mapping]] = ..., saved: _Optional[bytes] = ...) -> None: ...
+
+class Problem(_message.Message):
+    __slots__ = ("name", "maximize", "offset", "cost", "lower", "upper", "types", "row_lower", "row_upper", "row_starts", "entry_columns", "entry_values", "column_names", "row_names")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    MAXIMIZE_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    COST_FIELD_NUMBER: _ClassVar[int]
+    LOWER_FIELD_NUMBER: _ClassVar[int]
+    UPPER_FIELD_NUMBER: _ClassVar[int]
+    TYPES_FIELD_NUMBER: _ClassVar[int]
+    ROW_LOWER_FIELD_NUMBER: _ClassVar[int]
+    ROW_UPPER_FIELD_NUMBER: _ClassVar[int]
+    ROW_STARTS_FIELD_NUMBER: _ClassVar[int]
+    ENTRY_COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    ENTRY_VALUES_FIELD_NUMBER: _ClassVar[int]
+    COLUMN_NAMES_FIELD_NUMBER: _ClassVar[int]
+    ROW_NAMES_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    maximize: bool
+    offset: float
+    cost: _containers.RepeatedScalarFieldContainer[float]
+    lower: _containers.RepeatedScalarFieldContainer[float]
+    upper: _containers.RepeatedScalarFieldContainer[float]
+    types: bytes
+    row_lower: _containers.RepeatedScalarFieldContainer[float]
+    row_upper: _containers.RepeatedScalarFieldContainer[float]
+    row_starts: _containers.RepeatedScalarFieldContainer[int]
+    entry_columns: _containers.RepeatedScalarFieldContainer[int]
+    entry_values: _containers.RepeatedScalarFieldContainer[float]
+    column_names: _containers.RepeatedScalarFieldContainer[bytes]
+    row_names: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, name: _Optional[str] = ..., maximize: bool = ..., offset: _Optional[float] = ..., cost: _Optional[_Iterable[float]] = ..., lower: _Optional[_Iterable[float]] = ..., upper: _Optional[_Iterable[float]] = ..., types: _Optional[bytes] = ..., row_lower: _Optional[_Iterable[float]] = ..., row_upper: _Optional[_Iterable[float]] = ..., row_starts: _Optional[_Iterable[int]] = ..., entry_columns: _Optional[_Iterable[int]] = ..., entry_values: _Optional[_Iterable[float]] = ..., column_names: _Optional[_Iterable[bytes]] = ..., row_names: _Optional[_Iterable[bytes]] = ...) -> None: ...
 
 class File(_message.Message):
     __slots__ = ("name", "content", "maximize")
@@ -125,12 +163,16 @@ class Copy(_message.Message):
     def __init__(self, into: _Optional[int] = ..., fork: bool = ...) -> None: ...
 
 class Configure(_message.Message):
-    __slots__ = ("params", "list")
+    __slots__ = ("params", "list", "start_solution", "optimum")
     PARAMS_FIELD_NUMBER: _ClassVar[int]
     LIST_FIELD_NUMBER: _ClassVar[int]
+    START_SOLUTION_FIELD_NUMBER: _ClassVar[int]
+    OPTIMUM_FIELD_NUMBER: _ClassVar[int]
     params: Settings
     list: bool
-    def __init__(self, params: _Optional[_Union[Settings, _Mapping]] = ..., list: bool = ...) -> None: ...
+    start_solution: _containers.RepeatedScalarFieldContainer[float]
+    optimum: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, params: _Optional[_Union[Settings, _Mapping]] = ..., list: bool = ..., start_solution: _Optional[_Iterable[float]] = ..., optimum: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Start(_message.Message):
     __slots__ = ("seed", "decisions", "declared")
@@ -143,16 +185,22 @@ class Start(_message.Message):
     def __init__(self, seed: _Optional[int] = ..., decisions: _Optional[_Iterable[_Union[Function, _Mapping]]] = ..., declared: _Optional[_Union[Query, _Mapping]] = ...) -> None: ...
 
 class Step(_message.Message):
-    __slots__ = ("action",)
+    __slots__ = ("action", "finish")
     ACTION_FIELD_NUMBER: _ClassVar[int]
+    FINISH_FIELD_NUMBER: _ClassVar[int]
     action: Action
-    def __init__(self, action: _Optional[_Union[Action, _Mapping]] = ...) -> None: ...
+    finish: bool
+    def __init__(self, action: _Optional[_Union[Action, _Mapping]] = ..., finish: bool = ...) -> None: ...
 
 class Action(_message.Message):
-    __slots__ = ("indices",)
+    __slots__ = ("indices", "values", "settings")
     INDICES_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
     indices: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, indices: _Optional[_Iterable[int]] = ...) -> None: ...
+    values: _containers.RepeatedScalarFieldContainer[float]
+    settings: Settings
+    def __init__(self, indices: _Optional[_Iterable[int]] = ..., values: _Optional[_Iterable[float]] = ..., settings: _Optional[_Union[Settings, _Mapping]] = ...) -> None: ...
 
 class Query(_message.Message):
     __slots__ = ("observations", "rewards", "resend")
@@ -177,6 +225,10 @@ class Export(_message.Message):
     NAME_FIELD_NUMBER: _ClassVar[int]
     name: str
     def __init__(self, name: _Optional[str] = ...) -> None: ...
+
+class Save(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
 
 class Cancel(_message.Message):
     __slots__ = ()
@@ -246,19 +298,23 @@ class Description(_message.Message):
     def __init__(self, names: _Optional[_Iterable[str]] = ..., solution: _Optional[bytes] = ..., statistics: _Optional[_Union[Statistics, _Mapping]] = ...) -> None: ...
 
 class Transition(_message.Message):
-    __slots__ = ("decision", "action_set", "data", "statistics")
+    __slots__ = ("decision", "action_set", "data", "statistics", "action_changes", "resumed")
     DECISION_FIELD_NUMBER: _ClassVar[int]
     ACTION_SET_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
     STATISTICS_FIELD_NUMBER: _ClassVar[int]
+    ACTION_CHANGES_FIELD_NUMBER: _ClassVar[int]
+    RESUMED_FIELD_NUMBER: _ClassVar[int]
     decision: str
     action_set: bytes
     data: Data
     statistics: Statistics
-    def __init__(self, decision: _Optional[str] = ..., action_set: _Optional[bytes] = ..., data: _Optional[_Union[Data, _Mapping]] = ..., statistics: _Optional[_Union[Statistics, _Mapping]] = ...) -> None: ...
+    action_changes: ListPatch
+    resumed: bool
+    def __init__(self, decision: _Optional[str] = ..., action_set: _Optional[bytes] = ..., data: _Optional[_Union[Data, _Mapping]] = ..., statistics: _Optional[_Union[Statistics, _Mapping]] = ..., action_changes: _Optional[_Union[ListPatch, _Mapping]] = ..., resumed: bool = ...) -> None: ...
 
 class Statistics(_message.Message):
-    __slots__ = ("status", "primal_bound", "dual_bound", "gap", "nodes", "open_nodes", "depth", "lp_iterations", "strong_iterations", "lps", "solutions", "restarts", "work", "solver_seconds", "total_seconds", "memory_bytes")
+    __slots__ = ("status", "primal_bound", "dual_bound", "gap", "nodes", "open_nodes", "depth", "lp_iterations", "strong_iterations", "lps", "solutions", "restarts", "work", "solver_seconds", "total_seconds", "memory_bytes", "fair_nodes", "node", "parent")
     STATUS_FIELD_NUMBER: _ClassVar[int]
     PRIMAL_BOUND_FIELD_NUMBER: _ClassVar[int]
     DUAL_BOUND_FIELD_NUMBER: _ClassVar[int]
@@ -275,6 +331,9 @@ class Statistics(_message.Message):
     SOLVER_SECONDS_FIELD_NUMBER: _ClassVar[int]
     TOTAL_SECONDS_FIELD_NUMBER: _ClassVar[int]
     MEMORY_BYTES_FIELD_NUMBER: _ClassVar[int]
+    FAIR_NODES_FIELD_NUMBER: _ClassVar[int]
+    NODE_FIELD_NUMBER: _ClassVar[int]
+    PARENT_FIELD_NUMBER: _ClassVar[int]
     status: str
     primal_bound: float
     dual_bound: float
@@ -291,7 +350,10 @@ class Statistics(_message.Message):
     solver_seconds: float
     total_seconds: float
     memory_bytes: int
-    def __init__(self, status: _Optional[str] = ..., primal_bound: _Optional[float] = ..., dual_bound: _Optional[float] = ..., gap: _Optional[float] = ..., nodes: _Optional[int] = ..., open_nodes: _Optional[int] = ..., depth: _Optional[int] = ..., lp_iterations: _Optional[int] = ..., strong_iterations: _Optional[int] = ..., lps: _Optional[int] = ..., solutions: _Optional[int] = ..., restarts: _Optional[int] = ..., work: _Optional[int] = ..., solver_seconds: _Optional[float] = ..., total_seconds: _Optional[float] = ..., memory_bytes: _Optional[int] = ...) -> None: ...
+    fair_nodes: int
+    node: int
+    parent: int
+    def __init__(self, status: _Optional[str] = ..., primal_bound: _Optional[float] = ..., dual_bound: _Optional[float] = ..., gap: _Optional[float] = ..., nodes: _Optional[int] = ..., open_nodes: _Optional[int] = ..., depth: _Optional[int] = ..., lp_iterations: _Optional[int] = ..., strong_iterations: _Optional[int] = ..., lps: _Optional[int] = ..., solutions: _Optional[int] = ..., restarts: _Optional[int] = ..., work: _Optional[int] = ..., solver_seconds: _Optional[float] = ..., total_seconds: _Optional[float] = ..., memory_bytes: _Optional[int] = ..., fair_nodes: _Optional[int] = ..., node: _Optional[int] = ..., parent: _Optional[int] = ...) -> None: ...
 
 class Data(_message.Message):
     __slots__ = ("observations", "rewards")
@@ -302,12 +364,16 @@ class Data(_message.Message):
     def __init__(self, observations: _Optional[_Iterable[_Union[Observation, _Mapping]]] = ..., rewards: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Observation(_message.Message):
-    __slots__ = ("dense", "sparse")
+    __slots__ = ("dense", "sparse", "lists", "unavailable")
     DENSE_FIELD_NUMBER: _ClassVar[int]
     SPARSE_FIELD_NUMBER: _ClassVar[int]
+    LISTS_FIELD_NUMBER: _ClassVar[int]
+    UNAVAILABLE_FIELD_NUMBER: _ClassVar[int]
     dense: _containers.RepeatedCompositeFieldContainer[DensePatch]
     sparse: _containers.RepeatedCompositeFieldContainer[SparsePatch]
-    def __init__(self, dense: _Optional[_Iterable[_Union[DensePatch, _Mapping]]] = ..., sparse: _Optional[_Iterable[_Union[SparsePatch, _Mapping]]] = ...) -> None: ...
+    lists: _containers.RepeatedCompositeFieldContainer[ListPatch]
+    unavailable: bool
+    def __init__(self, dense: _Optional[_Iterable[_Union[DensePatch, _Mapping]]] = ..., sparse: _Optional[_Iterable[_Union[SparsePatch, _Mapping]]] = ..., lists: _Optional[_Iterable[_Union[ListPatch, _Mapping]]] = ..., unavailable: bool = ...) -> None: ...
 
 class DensePatch(_message.Message):
     __slots__ = ("name", "type", "rows", "columns", "whole_columns", "whole_values", "positions", "values")
@@ -344,6 +410,22 @@ class SparsePatch(_message.Message):
     indices: bytes
     values: bytes
     def __init__(self, name: _Optional[str] = ..., columns: _Optional[int] = ..., kept: _Optional[_Iterable[int]] = ..., lengths: _Optional[bytes] = ..., indices: _Optional[bytes] = ..., values: _Optional[bytes] = ...) -> None: ...
+
+class ListPatch(_message.Message):
+    __slots__ = ("name", "columns", "clear", "removed", "added", "values")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    CLEAR_FIELD_NUMBER: _ClassVar[int]
+    REMOVED_FIELD_NUMBER: _ClassVar[int]
+    ADDED_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    columns: int
+    clear: bool
+    removed: bytes
+    added: bytes
+    values: bytes
+    def __init__(self, name: _Optional[str] = ..., columns: _Optional[int] = ..., clear: bool = ..., removed: _Optional[bytes] = ..., added: _Optional[bytes] = ..., values: _Optional[bytes] = ...) -> None: ...
 
 class Error(_message.Message):
     __slots__ = ("code", "message")

@@ -1,4 +1,5 @@
-package server
+// Package wire converts between the protocol's messages and the types of the packages below the server.
+package wire
 
 import (
 	"bytes"
@@ -10,12 +11,11 @@ import (
 	pb "github.com/branchwork/branchwork/proto/branchwork/v1"
 )
 
-// feed sends one observation as changes to what the client holds. It reuses its messages, so each must be sent before
-// the next is built.
-type feed struct {
-	extractor observation.Extractor
-	mirrors   []mirror // by position in the extractor's arrays
-	message   pb.Observation
+// Encoder sends one observation as changes to what the client holds. It reuses its messages, so each must be sent
+// before the next is built. The zero value has sent nothing.
+type Encoder struct {
+	mirrors []mirror // by position among the arrays
+	message pb.Observation
 }
 
 // mirror remembers an array as the client has it. Only the field that suits the array's type is in use.
@@ -23,41 +23,48 @@ type mirror struct {
 	narrow denseMirror[uint32]
 	wide   denseMirror[uint64]
 	sparse sparseMirror
+	list   listMirror
 }
 
-// changes patches the client's arrays into the extractor's.
-func (f *feed) changes() *pb.Observation {
-	arrays := f.extractor.Arrays()
-	first := f.mirrors == nil
+// Changes patches the client's arrays into the given ones.
+func (e *Encoder) Changes(arrays []observation.Array) *pb.Observation {
+	first, out := e.mirrors == nil, &e.message
 	if first {
-		f.mirrors = make([]mirror, len(arrays))
+		e.mirrors = make([]mirror, len(arrays))
 	}
-	f.message.Dense, f.message.Sparse = f.message.Dense[:0], f.message.Sparse[:0]
+	out.Dense, out.Sparse, out.Lists = out.Dense[:0], out.Sparse[:0], out.Lists[:0]
 	add := func(patch *pb.DensePatch, changed bool, name string, element pb.ElementType, columns int) {
 		if changed || first {
 			patch.Name, patch.Type, patch.Columns = name, element, int64(columns)
-			f.message.Dense = append(f.message.Dense, patch)
+			out.Dense = append(out.Dense, patch)
 		}
 	}
 	for k, array := range arrays {
-		m := &f.mirrors[k]
+		m := &e.mirrors[k]
 		switch data := array.Data.(type) {
-		case observation.Table:
-			add(&m.narrow.patch, follow(&m.narrow, data...), array.Name, pb.ElementType_ELEMENT_TYPE_FLOAT32, len(data))
-		case []float64:
-			add(&m.wide.patch, follow(&m.wide, data), array.Name, pb.ElementType_ELEMENT_TYPE_FLOAT64, 0)
-		case []int64:
-			add(&m.wide.patch, follow(&m.wide, data), array.Name, pb.ElementType_ELEMENT_TYPE_INT64, 0)
+		case *observation.Table:
+			add(&m.narrow.patch, follow(&m.narrow, *data...), array.Name, pb.ElementType_ELEMENT_TYPE_FLOAT32, len(*data))
+		case *[]float32:
+			add(&m.narrow.patch, follow(&m.narrow, *data), array.Name, pb.ElementType_ELEMENT_TYPE_FLOAT32, 0)
+		case *[]float64:
+			add(&m.wide.patch, follow(&m.wide, *data), array.Name, pb.ElementType_ELEMENT_TYPE_FLOAT64, 0)
+		case *[]int64:
+			add(&m.wide.patch, follow(&m.wide, *data), array.Name, pb.ElementType_ELEMENT_TYPE_INT64, 0)
 		case *observation.Sparse:
-			if m.sparse.follow(data) || first {
+			if m.sparse.follow(data, first) {
 				m.sparse.patch.Name = array.Name
-				f.message.Sparse = append(f.message.Sparse, &m.sparse.patch)
+				out.Sparse = append(out.Sparse, &m.sparse.patch)
+			}
+		case *observation.List:
+			if m.list.follow(data, first) {
+				m.list.patch.Name = array.Name
+				out.Lists = append(out.Lists, &m.list.patch)
 			}
 		default:
 			panic(fmt.Sprintf("array %s has the unknown type %T", array.Name, data))
 		}
 	}
-	return &f.message
+	return out
 }
 
 // word is an element's bit pattern. Comparing bits, unlike floats, finds a NaN unchanged.
@@ -71,6 +78,16 @@ type number interface {
 func reinterpret[To, From number](s []From) []To {
 	size := uintptr(len(s)) * unsafe.Sizeof(From(0))
 	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), size/unsafe.Sizeof(To(0)))
+}
+
+// Bytes views an array as the wire has it.
+func Bytes[T number](s []T) []byte { return reinterpret[byte](s) }
+
+// Elements copies an array out of the wire's bytes, which need not be aligned.
+func Elements[T number](data []byte) []T {
+	s := make([]T, uintptr(len(data))/unsafe.Sizeof(T(0)))
+	copy(Bytes(s), data)
+	return s
 }
 
 const (
@@ -100,8 +117,8 @@ func follow[W word, T number](m *denseMirror[W], columns ...[]T) (changed bool) 
 	for c, column := range columns {
 		m.followColumn(c, reinterpret[W](column))
 	}
-	m.patch.WholeValues = reinterpret[byte](m.whole)
-	m.patch.Positions, m.patch.Values = reinterpret[byte](m.positions), reinterpret[byte](m.values)
+	m.patch.WholeValues = Bytes(m.whole)
+	m.patch.Positions, m.patch.Values = Bytes(m.positions), Bytes(m.values)
 	return changed || len(m.whole)+len(m.values) > 0
 }
 
@@ -134,7 +151,7 @@ func (m *denseMirror[W]) followColumn(c int, column []W) {
 }
 
 // equal is slices.Equal at the speed of vector instructions.
-func equal[T number](a, b []T) bool { return bytes.Equal(reinterpret[byte](a), reinterpret[byte](b)) }
+func equal[T number](a, b []T) bool { return bytes.Equal(Bytes(a), Bytes(b)) }
 
 type sparseMirror struct {
 	generation int
@@ -144,8 +161,8 @@ type sparseMirror struct {
 }
 
 // follow makes the mirror equal to a and records the steps in its patch, which aliases a.
-func (m *sparseMirror) follow(a *observation.Sparse) (changed bool) {
-	if m.generation != a.Generation {
+func (m *sparseMirror) follow(a *observation.Sparse, first bool) (changed bool) {
+	if first || m.generation != a.Generation {
 		m.generation, m.ids = a.Generation, m.ids[:0]
 	} else if equal(m.ids, a.IDs) {
 		return false
@@ -167,7 +184,35 @@ func (m *sparseMirror) follow(a *observation.Sparse) (changed bool) {
 	for i := stay; i < len(a.IDs); i++ {
 		m.lengths = append(m.lengths, a.Start[i+1]-a.Start[i])
 	}
-	m.patch.Columns, m.patch.Kept, m.patch.Lengths = int64(a.Cols), kept, reinterpret[byte](m.lengths)
-	m.patch.Indices, m.patch.Values = reinterpret[byte](a.Index[a.Start[stay]:]), reinterpret[byte](a.Value[a.Start[stay]:])
+	m.patch.Columns, m.patch.Kept, m.patch.Lengths = int64(a.Cols), kept, Bytes(m.lengths)
+	m.patch.Indices, m.patch.Values = Bytes(a.Index[a.Start[stay]:]), Bytes(a.Value[a.Start[stay]:])
 	return true
+}
+
+type listMirror struct {
+	generation int
+	// How many of the list's IDs and Gone the client knows.
+	rows, gone     int
+	patch          pb.ListPatch
+	removed, added []int64
+	values         []float64
+}
+
+func (m *listMirror) follow(l *observation.List, first bool) (changed bool) {
+	if m.patch.Clear = first || m.generation != l.Generation; m.patch.Clear {
+		m.generation, m.rows, m.gone = l.Generation, 0, 0
+	}
+	m.removed, m.added, m.values = m.removed[:0], m.added[:0], m.values[:0]
+	for _, id := range l.Gone[m.gone:] {
+		if m.rows > 0 && id <= l.IDs[m.rows-1] {
+			m.removed = append(m.removed, id)
+		}
+	}
+	slices.Sort(m.removed)
+	for id, row := range l.From(m.rows) {
+		m.added, m.values = append(m.added, id), append(m.values, row...)
+	}
+	m.rows, m.gone = len(l.IDs), len(l.Gone)
+	m.patch.Columns, m.patch.Removed, m.patch.Added, m.patch.Values = int64(l.Width), Bytes(m.removed), Bytes(m.added), Bytes(m.values)
+	return m.patch.Clear || len(m.removed)+len(m.added) > 0
 }
