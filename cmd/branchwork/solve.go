@@ -7,6 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/branchwork/branchwork/env/policy"
+	"github.com/branchwork/branchwork/env/policy/network"
 	"github.com/branchwork/branchwork/solver"
 	"github.com/branchwork/branchwork/solver/model"
 	"github.com/branchwork/branchwork/solver/model/modelfile"
@@ -18,6 +20,7 @@ type solveOptions struct {
 	seed                    uint64
 	assignments             []string
 	startFile, solutionFile string
+	policyFile              string
 }
 
 func solveCommand() *cobra.Command {
@@ -39,6 +42,7 @@ func solveCommand() *cobra.Command {
 	flags.StringArrayVar(&o.assignments, "set", nil, "set a parameter, as `NAME=VALUE` (see: branchwork params)")
 	flags.StringVar(&o.startFile, "start", "", "start from the solution in `FILE`")
 	flags.StringVar(&o.solutionFile, "solution", "", "write the best solution to `FILE`")
+	flags.StringVar(&o.policyFile, "policy", "", "branch with the trained network in `FILE`; its time counts as the solver's")
 	flags.BoolVar(&o.json, "json", false, "print the result as one JSON object")
 	return cmd
 }
@@ -50,6 +54,12 @@ func (o *solveOptions) run(cmd *cobra.Command, path string) error {
 	}
 	if err := o.checkSolutionFile(path); err != nil {
 		return err
+	}
+	var trained *network.Network
+	if cmd.Flags().Changed("policy") {
+		if trained, err = network.Read(o.policyFile); err != nil {
+			return fmt.Errorf("--policy: %w", err)
+		}
 	}
 	m, err := o.load(cmd, path)
 	if err != nil {
@@ -63,7 +73,7 @@ func (o *solveOptions) run(cmd *cobra.Command, path string) error {
 		printModel(cmd.OutOrStdout(), path, m)
 	}
 	progress := newProgress(cmd.Context(), cmd.ErrOrStderr())
-	_, failure := s.Run(progress)
+	failure := policy.Solve(s, trained, progress)
 	progress.finish(s.Stats())
 	// A solution is checked when it is found, so it is worth keeping even if the search fails later.
 	saved := o.saveSolution(cmd, m, s.Solution())

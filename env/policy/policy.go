@@ -3,11 +3,14 @@ package policy
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"strings"
 
 	"github.com/branchwork/branchwork/env"
+	"github.com/branchwork/branchwork/env/policy/network"
 	"github.com/branchwork/branchwork/observation"
 	"github.com/branchwork/branchwork/solver/param"
 )
@@ -34,7 +37,7 @@ type Policy func(seed uint64) Agent
 // Names lists the built-in policies.
 func Names() []string { return append([]string{"default", "random"}, ruleNames()...) }
 
-// New returns the built-in policy of the given name.
+// New returns the built-in policy of the given name, or else that of the policy file at this path.
 func New(name string) (Policy, error) {
 	switch name {
 	case "default":
@@ -45,7 +48,14 @@ func New(name string) (Policy, error) {
 	if p := rulePolicy(name); p != nil {
 		return p, nil
 	}
-	return nil, fmt.Errorf("%w: unknown policy %q (known: %s)", param.ErrInvalid, name, strings.Join(Names(), ", "))
+	n, err := network.Read(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%w: unknown policy %q: it is no file, nor one of %s", param.ErrInvalid, name, strings.Join(Names(), ", "))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return Trained(n), nil
 }
 
 // Mixture asks the expert at a share of the decisions, drawn at random, and the other policy at the rest.
