@@ -104,9 +104,7 @@ func (f *block) exchange(r, c int) {
 	for b := range slots {
 		x := f.w[b*f.stride+r]
 		slots[n], weights[n] = int32(b), -x*inverse
-		if math.Abs(x) > negligible {
-			n++
-		}
+		n += exceeds(x, negligible)
 	}
 	slots[n], weights[n] = int32(c), inverse
 	u[r]++ // which turns the entries x of row r into −x/pivot
@@ -120,9 +118,7 @@ func (f *block) multiply(z, v []float64) []float64 {
 	slots, weights, n := f.slots[:len(f.rows)], f.weights[:len(f.rows)], 0
 	for b, i := range f.rows {
 		slots[n], weights[n] = int32(b), -v[i]
-		if math.Float64bits(v[i])<<1 != 0 {
-			n++
-		}
+		n += exceeds(v[i], 0)
 	}
 	z = z[:kernel.Pad(len(f.rows))]
 	clear(z)

@@ -8,12 +8,19 @@
 package factor
 
 import (
+	"math"
+
 	"github.com/branchwork/branchwork/solver/model"
 	"github.com/branchwork/branchwork/solver/work"
 )
 
 // negligible is the magnitude below which a computed entry is rounding noise.
 const negligible = 1e-14
+
+// exceeds is 1 if |x| > tol and 0 otherwise, without a branch: the bits of magnitudes order as the magnitudes do.
+func exceeds(x, tol float64) int {
+	return int((math.Float64bits(tol) - math.Float64bits(x)&^(1<<63)) >> 63)
+}
 
 // Matrix is A, both ways. Variables below NumCols are structural, and NumCols+i is the slack of row i.
 type Matrix struct {
@@ -137,7 +144,7 @@ func (b *Basis) suitsBlock() bool {
 
 // CopyFrom makes b an independent copy of another basis. It keeps its own meter.
 func (b *Basis) CopyFrom(from *Basis) {
-	b.matrix, b.Updates = from.matrix, from.Updates
+	b.matrix, b.Updates, b.lu.wear = from.matrix, from.Updates, from.lu.wear
 	b.block.shared, b.lu.shared = b.shared, b.shared
 	switch from.Form.(type) {
 	case *block:
@@ -156,5 +163,5 @@ func (b *Basis) Size() int {
 	if _, dense := b.Form.(*block); dense {
 		return len(b.block.rows) * b.block.stride
 	}
-	return 2 * (len(b.lu.lCols.Index) + len(b.lu.uCols.Index) + len(b.lu.etas.Index) + len(b.lu.inverse))
+	return b.lu.size()
 }

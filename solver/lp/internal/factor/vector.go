@@ -19,8 +19,11 @@ func (v *Vector) Resize(length int) {
 	v.Value, v.Index, v.Dense = Zeroed(v.Value, kernel.Pad(length)), v.Index[:0], false
 }
 
+// sparseRatio is the least number of elements per nonzero at which a loop over a list beats a kernel.
+const sparseRatio = 12
+
 // Sparse reports whether a loop over Index beats a kernel over Value.
-func (v *Vector) Sparse() bool { return !v.Dense && len(v.Index)*12 < len(v.Value) }
+func (v *Vector) Sparse() bool { return !v.Dense && len(v.Index)*sparseRatio < len(v.Value) }
 
 // Clear makes v zero.
 func (v *Vector) Clear() {

@@ -35,6 +35,7 @@ type set struct {
 	below          func(mask []uint64, ratio []float64, limit float64) float64
 	scatter        func(dst []float64, a *model.Matrix, lines []int32, weights []float64)
 	scatterPair    func(dst, dst2 []float64, a *model.Matrix, lines []int32, weights, weights2 []float64)
+	sweep          func(x []Pair, to, from []int32, value []float64, backwards bool)
 }
 
 var active = supported()[0]
@@ -104,4 +105,12 @@ func Scatter(dst []float64, a *model.Matrix, lines []int32, weights []float64) {
 // ScatterPair is two Scatters of the same lines in one pass.
 func ScatterPair(dst, dst2 []float64, a *model.Matrix, lines []int32, weights, weights2 []float64) {
 	active.scatterPair(dst, dst2, a, lines, weights, weights2)
+}
+
+// Pair is one element of two vectors.
+type Pair [2]float64
+
+// Sweep subtracts value[e]·x[from[e]] from x[to[e]] for each e in turn, which solves with a unit triangle.
+func Sweep(x []Pair, to, from []int32, value []float64, backwards bool) {
+	active.sweep(x, to, from[:len(to)], value[:len(to)], backwards)
 }

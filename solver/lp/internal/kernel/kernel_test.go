@@ -57,6 +57,16 @@ func exercise(s set, seed uint64) map[string][]uint64 {
 	s.scatterPair(x, y, &sparse, lines, weights, draw(width))
 	record("scatterPair", slices.Concat(x, y)...)
 
+	pairs, from := make([]Pair, n), slices.Clone(sparse.Index)
+	for i := range pairs {
+		pairs[i] = Pair{x[i], y[i]}
+	}
+	slices.Reverse(from)
+	s.sweep(pairs, sparse.Index, from, sparse.Value, seed%2 == 0)
+	for _, p := range pairs {
+		record("sweep", p[:]...)
+	}
+
 	weight := draw(n, 1)
 	s.updateWeights(weight, draw(n, 0), draw(n), 0.7, -1.3, 1e-4)
 	record("updateWeights", weight...)

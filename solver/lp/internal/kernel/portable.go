@@ -7,7 +7,7 @@ import (
 )
 
 var portable = set{
-	"portable", axpy, combine, rankOne, updateWeights, mostInfeasible, ratios, below, scatter, scatterPair,
+	"portable", axpy, combine, rankOne, updateWeights, mostInfeasible, ratios, below, scatter, scatterPair, sweep,
 }
 
 // larger and smaller return b on a tie or a NaN, as the vector instructions do.
@@ -97,4 +97,14 @@ func scatter(dst []float64, a *model.Matrix, lines []int32, weights []float64) {
 func scatterPair(dst, dst2 []float64, a *model.Matrix, lines []int32, weights, weights2 []float64) {
 	scatter(dst, a, lines, weights)
 	scatter(dst2, a, lines, weights2)
+}
+
+func sweep(x []Pair, to, from []int32, value []float64, backwards bool) {
+	for e := range to {
+		if backwards {
+			e = len(to) - 1 - e
+		}
+		target, source := &x[to[e]], x[from[e]]
+		*target = Pair{math.FMA(-value[e], source[0], target[0]), math.FMA(-value[e], source[1], target[1])}
+	}
 }

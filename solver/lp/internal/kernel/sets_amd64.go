@@ -13,14 +13,14 @@ func supported() []set {
 	}
 	avx2 := set{
 		"avx2", axpyAVX2, combineAVX2, rankOneAVX2, updateWeightsAVX2, mostInfeasibleAVX2, ratiosAVX2, belowAVX2,
-		scatterFMA, scatterPairFMA,
+		scatterFMA, scatterPairFMA, sweepFMA,
 	}
 	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ {
 		return []set{avx2, portable}
 	}
 	avx512 := set{
 		"avx512", axpyAVX512, combineAVX512, rankOneAVX512, updateWeightsAVX512, mostInfeasibleAVX512, ratiosAVX512, belowAVX512,
-		scatterFMA, scatterPairFMA,
+		scatterFMA, scatterPairFMA, sweepFMA,
 	}
 	return []set{avx512, avx2, portable}
 }
@@ -43,3 +43,4 @@ func belowAVX512(mask []uint64, ratio []float64, limit float64) float64
 
 func scatterFMA(dst []float64, a *model.Matrix, lines []int32, weights []float64)
 func scatterPairFMA(dst, dst2 []float64, a *model.Matrix, lines []int32, weights, weights2 []float64)
+func sweepFMA(x []Pair, to, from []int32, value []float64, backwards bool)

@@ -71,3 +71,34 @@ entry:
 	JMP         line
 done:
 	RET
+
+// func sweepFMA(x []Pair, to, from []int32, value []float64, backwards bool)
+TEXT ·sweepFMA(SB), NOSPLIT, $0-97
+	MOVQ  x_base+0(FP), DI
+	MOVQ  to_base+24(FP), R8
+	MOVQ  to_len+32(FP), CX
+	MOVQ  from_base+48(FP), R9
+	MOVQ  value_base+72(FP), R10
+	TESTQ CX, CX
+	JEQ   done
+	XORL  AX, AX
+	MOVQ  $1, BX
+	CMPB  backwards+96(FP), $0
+	JEQ   entry
+	LEAQ  -1(CX), AX
+	NEGQ  BX
+	PCALIGN $64
+entry:
+	MOVL         (R8)(AX*4), DX
+	MOVL         (R9)(AX*4), SI
+	ADDQ         DX, DX
+	ADDQ         SI, SI
+	VMOVDDUP     (R10)(AX*8), X0
+	VMOVUPD      (DI)(DX*8), X1
+	VFNMADD231PD (DI)(SI*8), X0, X1
+	VMOVUPD      X1, (DI)(DX*8)
+	ADDQ         BX, AX
+	DECQ         CX
+	JNE          entry
+done:
+	RET
