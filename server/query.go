@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/branchwork/branchwork/env"
+	"github.com/branchwork/branchwork/env/policy/network"
 	"github.com/branchwork/branchwork/internal/wire"
 	"github.com/branchwork/branchwork/observation"
 	pb "github.com/branchwork/branchwork/proto/branchwork/v1"
@@ -66,6 +67,9 @@ func setOptions(target wire.Options, function *pb.Function) (*param.Table, error
 // feed finds or makes the episode's feed for a function. Options count by value, however they were spelt.
 func (e *episode) feed(function *pb.Function) (*feed, error) {
 	extractor := observation.New(function.Name)
+	if scores := new(network.PolicyScores); function.Name == observation.Name(scores) {
+		extractor = scores
+	}
 	if extractor == nil {
 		return nil, unknownFunction("observation", function)
 	}

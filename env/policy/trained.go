@@ -2,6 +2,7 @@ package policy
 
 import (
 	"context"
+	"errors"
 
 	"github.com/branchwork/branchwork/env"
 	"github.com/branchwork/branchwork/env/policy/network"
@@ -11,24 +12,29 @@ import (
 
 // Trained branches on the candidate that the network rates best.
 func Trained(n *network.Network) Policy {
-	return func(uint64) Agent { return &trained{network.Scores{Network: n}} }
+	return func(uint64) Agent { return &trained{n.Scores()} }
 }
 
-type trained struct{ scores network.Scores }
+type trained struct{ scores *network.PolicyScores }
 
 func (a *trained) Act(ctx context.Context, e *env.Environment, t env.Transition) (Choice, error) {
-	if err := e.Observe(ctx, &a.scores); err != nil || len(a.scores.ByAction) == 0 {
-		return Choice{Action: env.Default()}, err
+	switch err := e.Observe(ctx, a.scores); {
+	case errors.Is(err, observation.ErrUnavailable):
+		return Choice{Action: env.Default()}, nil
+	case err != nil:
+		return Choice{}, err
 	}
 	return Best(t.Actions, a.scores.ByAction), nil
 }
 
 // Solve runs s to its end. A network, unless nil, does the branching, and its time by the monitor counts as the solver's.
 func Solve(s *solver.Solver, n *network.Network, monitor solver.Monitor) error {
-	if n != nil {
-		s.PauseAt(solver.Branching)
+	if n == nil {
+		_, err := s.Run(monitor)
+		return err
 	}
-	scores, state := network.Scores{Network: n}, observation.State{Solver: s, Decision: solver.Branching, Monitor: monitor}
+	s.PauseAt(solver.Branching)
+	scores, state := n.Scores(), observation.State{Solver: s, Decision: solver.Branching, Monitor: monitor}
 	for {
 		if kind, err := s.Run(monitor); err != nil || kind == solver.Finished {
 			return err

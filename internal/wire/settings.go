@@ -43,6 +43,8 @@ func EncodeSettings(values map[string]any) *pb.Settings {
 			encoded.Kind = &pb.Value_Integer{Integer: value}
 		case float64:
 			encoded.Kind = &pb.Value_Real{Real: value}
+		case param.Content:
+			encoded.Kind = &pb.Value_Content{Content: []byte(value)}
 		default:
 			encoded.Kind = &pb.Value_Text{Text: Text(fmt.Sprint(value))}
 		}
@@ -65,6 +67,8 @@ func DecodeSettings(settings *pb.Settings) map[string]any {
 			values[name] = kind.Integer
 		case *pb.Value_Real:
 			values[name] = kind.Real
+		case *pb.Value_Content:
+			values[name] = param.Content(kind.Content)
 		default:
 			values[name] = value.GetText()
 		}

@@ -19,7 +19,7 @@ var ErrInvalid = errors.New("invalid parameter")
 // Param is one named setting.
 type Param struct {
 	Name, Doc string
-	// Default is a bool, int64, float64 or string, and so is every value of the parameter.
+	// Default is a bool, int64, float64, string or Content, and so is every value of the parameter.
 	Default any
 	// Domain describes the legal values.
 	Domain string
@@ -90,6 +90,22 @@ func (t *Table) Choice(field *string, name string, words []string, doc string) {
 			ok := slices.Contains(words, word)
 			if ok {
 				*field = word
+			}
+			return ok
+		}})
+}
+
+// Content is the bytes of a file, which need not be text.
+type Content string
+
+// File declares the content of a file. The default is empty.
+func (t *Table) File(field *Content, name, doc string) {
+	t.Params = append(t.Params, Param{name, doc, Content(""), "the content of a file",
+		func() any { return *field },
+		func(value any) bool {
+			content, ok := value.(Content)
+			if ok {
+				*field = content
 			}
 			return ok
 		}})

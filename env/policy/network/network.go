@@ -15,8 +15,6 @@
 package network
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -24,6 +22,7 @@ import (
 	"os"
 
 	"github.com/branchwork/branchwork/env/policy/network/internal/kernel"
+	"github.com/branchwork/branchwork/solver/param"
 )
 
 // ErrInvalid refuses a file that is not a policy, or is damaged.
@@ -45,7 +44,7 @@ type Network struct {
 	toRows, toVariables convolution
 	head                kernel.Layer
 	score               []float64
-	digest              string
+	file                param.Content
 }
 
 type embedding struct {
@@ -88,7 +87,6 @@ func Parse(content []byte) (*Network, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
-	digest := sha256.Sum256(content)
 	shift, scale := f.tensor("edges.shift", 1)[0], f.tensor("edges.scale", 1)[0]
 	n := &Network{
 		variables:   f.embedding("variables", variableFeatures),
@@ -97,16 +95,13 @@ func Parse(content []byte) (*Network, error) {
 		toVariables: f.convolution("to_variables", shift, scale),
 		head:        f.affine("head", width).layer(relu),
 		score:       f.tensor("score.weight", 1, width),
-		digest:      hex.EncodeToString(digest[:]),
+		file:        param.Content(content),
 	}
 	if err := f.finish(); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
 	return n, nil
 }
-
-// Digest is the SHA-256 of the policy file, in hexadecimal.
-func (n *Network) Digest() string { return n.digest }
 
 func (f *file) embedding(name string, features int) embedding {
 	return embedding{

@@ -1647,6 +1647,7 @@ type Value struct {
 	//	*Value_Integer
 	//	*Value_Real
 	//	*Value_Text
+	//	*Value_Content
 	Kind          isValue_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1725,6 +1726,15 @@ func (x *Value) GetText() string {
 	return ""
 }
 
+func (x *Value) GetContent() []byte {
+	if x != nil {
+		if x, ok := x.Kind.(*Value_Content); ok {
+			return x.Content
+		}
+	}
+	return nil
+}
+
 type isValue_Kind interface {
 	isValue_Kind()
 }
@@ -1745,6 +1755,11 @@ type Value_Text struct {
 	Text string `protobuf:"bytes,4,opt,name=text,proto3,oneof"`
 }
 
+type Value_Content struct {
+	// The bytes of a file.
+	Content []byte `protobuf:"bytes,5,opt,name=content,proto3,oneof"`
+}
+
 func (*Value_Flag) isValue_Kind() {}
 
 func (*Value_Integer) isValue_Kind() {}
@@ -1752,6 +1767,8 @@ func (*Value_Integer) isValue_Kind() {}
 func (*Value_Real) isValue_Kind() {}
 
 func (*Value_Text) isValue_Kind() {}
+
+func (*Value_Content) isValue_Kind() {}
 
 // Summary is the size of the original model.
 type Summary struct {
@@ -2749,12 +2766,13 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"\x06values\x18\x01 \x03(\v2#.branchwork.v1.Settings.ValuesEntryR\x06values\x1aO\n" +
 	"\vValuesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
-	"\x05value\x18\x02 \x01(\v2\x14.branchwork.v1.ValueR\x05value:\x028\x01\"m\n" +
+	"\x05value\x18\x02 \x01(\v2\x14.branchwork.v1.ValueR\x05value:\x028\x01\"\x89\x01\n" +
 	"\x05Value\x12\x14\n" +
 	"\x04flag\x18\x01 \x01(\bH\x00R\x04flag\x12\x1a\n" +
 	"\ainteger\x18\x02 \x01(\x03H\x00R\ainteger\x12\x14\n" +
 	"\x04real\x18\x03 \x01(\x01H\x00R\x04real\x12\x14\n" +
-	"\x04text\x18\x04 \x01(\tH\x00R\x04textB\x06\n" +
+	"\x04text\x18\x04 \x01(\tH\x00R\x04text\x12\x1a\n" +
+	"\acontent\x18\x05 \x01(\fH\x00R\acontentB\x06\n" +
 	"\x04kind\"\x9f\x01\n" +
 	"\aSummary\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
@@ -2999,6 +3017,7 @@ func file_branchwork_v1_solver_proto_init() {
 		(*Value_Integer)(nil),
 		(*Value_Real)(nil),
 		(*Value_Text)(nil),
+		(*Value_Content)(nil),
 	}
 	file_branchwork_v1_solver_proto_msgTypes[21].OneofWrappers = []any{}
 	type x struct{}

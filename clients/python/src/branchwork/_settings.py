@@ -9,7 +9,7 @@ import numpy as np
 from branchwork._errors import ScipError
 from branchwork.v1 import solver_pb2 as pb
 
-Value = bool | int | float | str
+Value = bool | int | float | str | bytes
 
 
 class Function(NamedTuple):
@@ -38,6 +38,8 @@ def _encode_value(name: object, value: object) -> pb.Value:
         return pb.Value(real=float(value))
     if isinstance(value, str):
         return pb.Value(text=value)
+    if isinstance(value, bytes):
+        return pb.Value(content=value)
     raise ScipError(f"invalid parameter: {name} must be a bool, a number or a string, not {value!r}")
 
 

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
+import numpy as np
+
 from branchwork import _seeds, data, dynamics, information, observation, reward
 from branchwork._default import Default
 from branchwork._episode import Episode
@@ -121,9 +123,15 @@ class Environment:
         self.can_transition = False
         return self._extract(model, *self.dynamics.finish_dynamics(model))
 
-    def expert(self, rule: str | None = None) -> Any:
-        """The action that a built-in rule would take now, by default the solver's own. Asking changes nothing."""
+    def expert(self, rule: str | observation.PolicyScores | None = None) -> Any:
+        """The action that a built-in rule would take now, by default the solver's own. Asking changes nothing.
+
+        A trained policy may stand for the rule. It leaves other decisions than branching to the solver.
+        """
         model = self._running_model()
+        if isinstance(rule, observation.PolicyScores):
+            scores = rule.extract(model)
+            return Default if scores is None else int(np.nanargmax(scores))
         return self.dynamics._pending(model)._expert(model, rule)
 
     def tree(self) -> observation.TreeObs | None:

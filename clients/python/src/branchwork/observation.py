@@ -4,7 +4,9 @@ The server computes all values. Each call returns arrays of its own, which later
 """
 
 import enum
+import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -135,6 +137,19 @@ class Pseudocosts(_Vector):
     """Yields each variable's pseudocost score: finite on the action set, NaN elsewhere."""
 
     _name = "Pseudocosts"
+
+
+class PolicyScores(_Vector):
+    """Yields a trained network's scores at a branching: finite on the action set, NaN elsewhere.
+
+    The policy file is read now. Its content goes to the server, which runs the network.
+    """
+
+    _name = "PolicyScores"
+    _options = ("file",)
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.file = Path(path).read_bytes()
 
 
 @dataclass(eq=False)
