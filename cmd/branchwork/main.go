@@ -32,6 +32,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.AddCommand(solveCommand(), serveCommand(), generateCommand(), paramsCommand())
+	root.AddCommand(collectCommand(), inspectCommand(), replayCommand(), playCommand())
 	return root
 }
 
@@ -47,14 +48,22 @@ func oneArgument(what string) cobra.PositionalArgs {
 
 // assign applies the values of --set.
 func assign(table *param.Table, assignments []string) error {
+	values, err := splitAssignments("--set", assignments)
+	if err != nil {
+		return err
+	}
+	return table.SetTexts(values)
+}
+
+// splitAssignments reads NAME=VALUE. Of two with the same name the later counts.
+func splitAssignments(flag string, assignments []string) (map[string]string, error) {
+	values := make(map[string]string, len(assignments))
 	for _, assignment := range assignments {
 		name, value, ok := strings.Cut(assignment, "=")
 		if !ok {
-			return fmt.Errorf("--set takes NAME=VALUE, not %q", assignment)
+			return nil, fmt.Errorf("%s takes NAME=VALUE, not %q", flag, assignment)
 		}
-		if err := table.Set(strings.TrimSpace(name), strings.TrimSpace(value)); err != nil {
-			return err
-		}
+		values[strings.TrimSpace(name)] = strings.TrimSpace(value)
 	}
-	return nil
+	return values, nil
 }

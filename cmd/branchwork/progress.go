@@ -33,10 +33,15 @@ type progress struct {
 
 func newProgress(ctx context.Context, out io.Writer) *progress {
 	p := &progress{ctx: ctx, start: time.Now()}
-	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if isTerminal(out) {
 		p.table = out
 	}
 	return p
+}
+
+func isTerminal(out io.Writer) bool {
+	file, ok := out.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 func (p *progress) Now() time.Duration { return time.Since(p.start) }

@@ -159,6 +159,24 @@ func (t *Table) SetAll(values map[string]any) error {
 	return nil
 }
 
+// SetTexts is SetAll for values that are all text.
+func (t *Table) SetTexts(texts map[string]string) error {
+	values := make(map[string]any, len(texts))
+	for name, text := range texts {
+		values[name] = text
+	}
+	return t.SetAll(values)
+}
+
+// Texts returns every value as text that SetTexts restores exactly.
+func (t *Table) Texts() map[string]string {
+	values := make(map[string]string, len(t.Params))
+	for _, p := range t.Params {
+		values[p.Name] = fmt.Sprint(p.get())
+	}
+	return values
+}
+
 func (t *Table) find(name string) (*Param, error) {
 	at := slices.IndexFunc(t.Params, func(p Param) bool { return p.Name == name })
 	if at < 0 {
