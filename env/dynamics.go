@@ -27,6 +27,8 @@ func AllDynamics() []Dynamics {
 		new(Branching),
 		new(NodeSelection),
 		new(Configuring),
+		new(CutSelection),
+		new(GomoryCuts),
 	}
 }
 

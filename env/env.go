@@ -105,6 +105,9 @@ func FollowingSeed(seed uint64) uint64 { return seed + 0x9e3779b97f4a7c15 }
 // an error of the solver.
 func (e *Environment) Reset(ctx context.Context, m *model.Model) (Transition, error) {
 	origin := Origin{Model: m, Params: e.Params, Seed: e.nextSeed, StartSolution: slices.Clone(e.StartSolution)}
+	if loop, ok := e.dynamicsOf(solver.GomoryCut).(*GomoryCuts); ok {
+		origin.Params = loop.Adjust(origin.Params)
+	}
 	s, err := origin.newSolver()
 	if err != nil {
 		return Transition{}, err
@@ -137,7 +140,7 @@ func (e *Environment) configuresFirst() bool {
 }
 
 func (e *Environment) dynamicsOf(kind solver.Decision) Dynamics {
-	if k := slices.IndexFunc(e.dynamics, func(d Dynamics) bool { return d.Kind() == kind }); k >= 0 {
+	if k := slices.IndexFunc(e.dynamics, func(d Dynamics) bool { return d.Kind()&kind != 0 }); k >= 0 {
 		return e.dynamics[k]
 	}
 	return nil

@@ -26,7 +26,7 @@ func (s *Solver) solveRelaxation() phase {
 	}
 	s.domain.Sync(s.lp.SetBounds)
 	status := s.solveLP()
-	s.cuts.Judge(s.lp, status, s.meter)
+	s.cuts.Judge(s.lp, s.node.ID, status, s.meter)
 	switch status {
 	case lp.Stopped:
 		return finished
@@ -48,6 +48,9 @@ func (s *Solver) solveRelaxation() phase {
 	s.node.Bound = max(s.node.Bound, s.lp.Objective())
 	if s.findFractional(); len(s.fractional) == 0 {
 		return s.acceptRelaxation()
+	}
+	if s.params.Cuts.GomoryLoop > 0 {
+		return s.separateGomory()
 	}
 	return opening
 }

@@ -30,7 +30,7 @@ var (
 )
 
 // Decision is a kind of decision, or a set of kinds.
-type Decision uint8
+type Decision uint16
 
 // The kinds of decision.
 const (
@@ -46,6 +46,11 @@ const (
 	HeuristicSelection
 	// PrimalSearch asks for a partial assignment to complete, at a node whose LP solution is fractional.
 	PrimalSearch
+	// RootCutSelection and TreeCutSelection ask which of a round's candidates to add, at the root and below it.
+	RootCutSelection
+	TreeCutSelection
+	// GomoryCut asks for the next cut of the loop that separating/gomoryloop turns on.
+	GomoryCut
 )
 
 // phase is the next piece of work. Each returns the one to follow it.

@@ -16,6 +16,8 @@ const (
 	MemoryLimit
 	// ObjectiveLimit means that no solution is better than limits/objective.
 	ObjectiveLimit
+	// CutLimit ends a Gomory loop that has had all its cuts, or finds no safe one.
+	CutLimit
 	Interrupted
 )
 
@@ -23,7 +25,7 @@ const (
 func (s Status) String() string {
 	return [...]string{
 		"unsolved", "optimal", "infeasible", "unbounded",
-		"time_limit", "work_limit", "node_limit", "gap_limit", "memory_limit", "objective_limit", "interrupted",
+		"time_limit", "work_limit", "node_limit", "gap_limit", "memory_limit", "objective_limit", "cut_limit", "interrupted",
 	}[s]
 }
 

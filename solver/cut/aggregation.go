@@ -63,7 +63,7 @@ func (r *round) collectLinks() {
 		}
 		cost := float64(len(p.unsorted)-first) + float64(len(row.Index))/float64(r.effort.MaxLength) + 2*r.uniform()
 		if i >= len(r.shapes) {
-			cost += 4
+			cost += cutRowCost
 		}
 		for k := first; k < len(p.unsorted); k++ {
 			p.unsorted[k].cost = cost
@@ -93,7 +93,7 @@ func (r *round) followPath(first int) {
 				r.cutFlow(sign)
 			}
 		}
-		if len(p.path) == int(6) || !r.extendPath() {
+		if len(p.path) == int(maxPathLength) || !r.extendPath() {
 			return
 		}
 	}

@@ -51,6 +51,15 @@ type Candidate struct {
 	ObjectiveParallelism float64
 	// IntegerSupport is the share of the cut's columns that are integer.
 	IntegerSupport float64
+	Origin         Origin
+}
+
+// Origin describes the tableau row behind a new Gomory cut. It is zero for other candidates.
+type Origin struct {
+	// Fractionality is the distance of the basic column from the nearest integer.
+	Fractionality float64
+	// RowNorm is the Euclidean length of the column's row of the inverse basis.
+	RowNorm float64
 }
 
 // Point is an optimal LP solution to be cut off.

@@ -219,7 +219,7 @@ func (r *round) newCut(rhs, norm float64) *Cut {
 // This is all the duplicate detection there is: the twin of a violated cut is violated too, so it is not in the LP, and
 // if it is in the pool it has been offered in this round.
 func (r *round) offer(c *Cut, pooled bool) {
-	candidate := Candidate{Cut: c, Pooled: pooled, Efficacy: c.Efficacy(r.x)}
+	candidate := Candidate{Cut: c, Pooled: pooled, Efficacy: c.Efficacy(r.x), Origin: r.origin}
 	at, seen := r.byHash[c.hash]
 	switch {
 	case !seen:

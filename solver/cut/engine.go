@@ -17,6 +17,8 @@ type Effort struct {
 	Work int64
 	// MaxLength bounds the nonzeros of a new cut.
 	MaxLength int
+	// plain keeps variable bounds out of substitution.
+	plain bool
 }
 
 // Engine finds, selects and keeps the cuts of one model. It owns all added rows of the LP that it is used with.
@@ -61,20 +63,24 @@ func (e *Engine) Clone() *Engine {
 // Tallies has one row for each separator and one for the pool. The gain is the number of cuts applied.
 func (e *Engine) Tallies() []work.Tally { return e.tallies[:] }
 
-// Generate returns the pooled and new cuts that the point violates. The caller owns the slice, and passes it to Apply:
-// pooled candidates have left the pool until then.
-func (e *Engine) Generate(p Point, effort Effort, meter *work.Meter) []Candidate {
+func (e *Engine) beginRound(p Point, effort Effort, meter *work.Meter) *round {
 	if e.structure.boundStart == nil {
 		e.structure = e.structure.analysed(meter)
 	}
 	if e.round == nil {
-		e.round = &round{structure: e.structure, minEfficacy: e.settings.MinEfficacy, random: &e.random}
+		e.round = &round{structure: e.structure, random: &e.random}
 	}
 	r := e.round
-	r.effort, r.addedShapes = effort, e.addedShapes
+	r.effort, r.minEfficacy, r.addedShapes, r.budget = effort, e.settings.MinEfficacy, e.addedShapes, meter.Allow(effort.Work)
 	r.begin(p)
+	return r
+}
+
+// Generate returns the pooled and new cuts that the point violates. The caller owns the slice, and passes it to Apply:
+// pooled candidates have left the pool until then.
+func (e *Engine) Generate(p Point, effort Effort, meter *work.Meter) []Candidate {
+	r := e.beginRound(p, effort, meter)
 	before := meter.Used
-	r.budget = meter.Allow(effort.Work)
 	e.searchPool()
 	e.tallies[poolTally].Record(meter.Used-before, 0)
 	for s := range NumSeparators {
@@ -89,13 +95,18 @@ func (e *Engine) Generate(p Point, effort Effort, meter *work.Meter) []Candidate
 	return r.candidates
 }
 
-// Apply adds the candidates at the given distinct positions to the LP, in that order. The others go to the pool.
+// Apply adds the candidates at the given distinct positions to the LP, in that order, in exchange for its old cuts. The
+// other candidates go to the pool. The Gomory loop has no pool, and keeps all its rows.
 func (e *Engine) Apply(relaxation *lp.LP, candidates []Candidate, order []int32) {
-	applied := make([]bool, len(candidates))
-	e.pace.last.pending, e.pace.last.violations = true, make([]float64, len(order))
+	pooling := e.settings.GomoryLoop == 0
+	if pooling && len(order) > 0 && e.age(relaxation) > 0 {
+		e.retireSlack(relaxation, e.ageLimit())
+	}
+	applied, last := make([]bool, len(candidates)), &e.pace.last
+	last.pending, last.offered, last.violations = pooling, len(candidates), make([]float64, len(order))
 	for at, k := range order {
 		c := &candidates[k]
-		applied[k], e.pace.last.violations[at] = true, c.Efficacy*c.Norm
+		applied[k], last.violations[at] = true, c.Efficacy*c.Norm
 		relaxation.AddRow(c.Row())
 		e.active = append(e.active, aged{Cut: c.Cut})
 		e.addedShapes = append(e.addedShapes, shapeOf(c.Row(), e.structure.Type))
@@ -106,11 +117,11 @@ func (e *Engine) Apply(relaxation *lp.LP, candidates []Candidate, order []int32)
 		}
 	}
 	for k, c := range candidates {
-		if !applied[k] {
+		if pooling && !applied[k] {
 			e.pool = append(e.pool, aged{Cut: c.Cut})
 		}
 	}
 }
 
 // SetSettings changes the settings from here on.
-func (e *Engine) SetSettings(settings Settings) { e.settings, e.round = settings, nil }
+func (e *Engine) SetSettings(settings Settings) { e.settings = settings }

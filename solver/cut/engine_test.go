@@ -56,38 +56,38 @@ func TestDuplicatesMergeAndAreMeasured(t *testing.T) {
 	}
 }
 
-func TestRetiredCutsReturnFromThePoolUntilTheyAgeOut(t *testing.T) {
+func TestSlackCutsWaitInThePoolUntilTheyAgeOut(t *testing.T) {
 	m := parse(t, stableSet(5, 1))
 	relaxation, engine := lp.New(m, &work.Meter{}, 1), newEngine(m, nil)
 	point := cut.Point{LP: relaxation, Lower: m.Lower, Upper: m.Upper}
+	engine.Overrule()
 	solve(t, relaxation)
 	separate(engine, point, cut.All)
-	engine.Retire(relaxation, func(int) bool { return true })
-	if z := solve(t, relaxation); z != -2.5 || engine.NumPooled() != 1 {
-		t.Fatalf("without the cut: bound %v, %d pooled", z, engine.NumPooled())
+	if solve(t, relaxation) != -2 || engine.Tidy(relaxation) {
+		t.Fatal("the cut is missing, or left the LP though it is tight")
 	}
+	makeSlack := func() {
+		relaxation.SetCosts([]float64{1, 1, 1, 1, 1})
+		if solve(t, relaxation); !engine.Tidy(relaxation) || relaxation.NumRows() != m.NumRows() {
+			t.Fatal("a slack cut stayed in the LP")
+		}
+		solve(t, relaxation)
+	}
+	makeSlack()
+	relaxation.SetCosts(m.Cost)
+	solve(t, relaxation)
 	if got := separate(engine, point, 0); len(got) != 1 || !got[0].Pooled || solve(t, relaxation) != -2 {
 		t.Fatalf("the pool gave %+v", got)
 	}
-
-	relaxation.SetCosts([]float64{1, 1, 1, 1, 1})
-	solve(t, relaxation)
-	for range defaults().RowAgeLimit + 1 {
-		if engine.Retire(relaxation, engine.IsOld) != 0 {
-			t.Fatal("a young cut left the LP")
-		}
-		engine.Age(relaxation)
-	}
-	engine.Retire(relaxation, engine.IsOld)
-	solve(t, relaxation)
+	makeSlack()
 	for range defaults().PoolAgeLimit + 1 {
 		if engine.NumPooled() != 1 {
 			t.Fatal("a young cut left the pool")
 		}
 		separate(engine, point, 0)
 	}
-	if engine.NumPooled() != 0 || relaxation.NumRows() != m.NumRows() {
-		t.Errorf("%d pooled, %d rows", engine.NumPooled(), relaxation.NumRows())
+	if engine.NumPooled() != 0 {
+		t.Error("an old cut stayed in the pool")
 	}
 }
 

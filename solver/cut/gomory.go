@@ -4,7 +4,11 @@ package cut
 // with divisor 1 gives Gomory's cut. Here the row is rebuilt from its multipliers, which makes it valid however inexact
 // they are, and goes through variable-bound substitution and the search for a better divisor or a cover.
 
-import "math"
+import (
+	"math"
+
+	"github.com/branchwork/branchwork/solver/work"
+)
 
 // minWeight is the share of the largest multiplier below which a row is left out of a tableau row.
 const minWeight = 1e-10
@@ -36,6 +40,30 @@ func (r *round) separateTableau() {
 	}
 }
 
+// minLoopFraction is minFraction for the Gomory loop, which has nothing else to go on with.
+const minLoopFraction = 1e-3
+
+// GenerateGomory returns Gomory's own cut for each fractional column, in the order of the columns, however dense it is.
+// Duplicates and cuts that are not numerically safe are left out.
+func (e *Engine) GenerateGomory(p Point, meter *work.Meter) []Candidate {
+	before := meter.Used
+	r := e.beginRound(p, Effort{Work: math.MaxInt64, MaxLength: e.structure.NumCols() + p.LP.NumRows(), plain: true}, meter)
+	r.source = Gomory
+	for _, j := range r.integers {
+		if fractionality(r.x[j]) < minLoopFraction || meter.Stopped() || !r.loadTableauRow(int(j)) || !r.substitute(1) {
+			continue
+		}
+		if b := &r.base; fractionality(b.rhs) >= max(minLoopFraction, b.resolution) {
+			r.loadMIR()
+			r.writeMIR(1)
+			r.emitBest()
+		}
+	}
+	r.measure()
+	e.tallies[Gomory].Record(meter.Used-before, 0)
+	return r.candidates
+}
+
 // loadTableauRow makes the column's tableau row the equation, unless it is too dense to give a sparse cut.
 func (r *round) loadTableauRow(col int) bool {
 	t := &r.tableau
@@ -43,10 +71,12 @@ func (r *round) loadTableauRow(col int) bool {
 	if len(t.rows) > 2*r.effort.MaxLength {
 		return false
 	}
-	largest := 0.0
+	largest, squares := 0.0, 0.0
 	for k, i := range t.rows {
 		largest = max(largest, math.Abs(t.weights[k])/r.shape(int(i)).scale)
+		squares += t.weights[k] * t.weights[k]
 	}
+	r.origin = Origin{fractionality(r.x[col]), math.Sqrt(squares)}
 	r.startEquation()
 	for k, i := range t.rows {
 		if math.Abs(t.weights[k]) > minWeight*largest*r.shape(int(i)).scale {

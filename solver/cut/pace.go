@@ -2,28 +2,48 @@ package cut
 
 // The pace of separation.
 //
-// The yardstick for a gain in the bound is what one branching gains. Cuts that gain as much spare a level of the tree,
-// which halves it. The tree to come is taken to be as large as the work so far, and a subtree to halve with each level of
-// depth, so a round pays if
+// The yardstick for a gain in the bound is what one branching gains: cuts that gain as much spare a level of the tree.
+// The tree to come is taken to be in proportion to the work so far, and a subtree to shrink with its depth, so a round
+// pays if
 //
-//	levels gained · work so far / 2^depth  >  the round's work, with its LP.
+//	levelWorth · levels gained · work so far / 2^(depth·depthDiscount)  >  the round's work, with its LP.
 //
-// Rounds go on while the latest ones paid. Deeper nodes get a share of the work that grows with the levels that the
-// root's cuts gained.
+// Rounds go on while the latest ones paid. Beyond that, the first node of a plunge gets one small round, from a share of
+// the work that grows with the levels gained at the root. The constants were fitted on MIPLIB and the instance families.
 
 import (
 	"math"
 
 	"github.com/branchwork/branchwork/solver/lp"
+	"github.com/branchwork/branchwork/solver/model"
 	"github.com/branchwork/branchwork/solver/work"
+)
+
+const (
+	levelWorth    = 0.1
+	depthDiscount = 0.35
+	// roundMemory is the weight that earlier rounds keep when another is judged.
+	roundMemory = 0.3
+	// The root sits through one round that does not pay for each levelsPerPatience gained, up to maxPatience.
+	levelsPerPatience = 12
+	maxPatience       = 2
+	// The share of all work for small rounds is baseShare + sharePerLevel·levels, up to maxShare. Rounds that pay may
+	// take up to maxPayingShare.
+	baseShare      = 0.01
+	sharePerLevel  = 0.003
+	maxShare       = 0.4
+	maxPayingShare = 0.6
+	// The root's cuts stay in the LP if they gained levelsToStay, and the tree searches the pool from levelsForPool.
+	levelsToStay  = 1
+	levelsForPool = 3
 )
 
 // Node is where the search stands, at an optimal and fractional LP solution.
 type Node struct {
 	ID, ParentID int64
 	Depth        int
-	// Objective is the LP's, and ParentObjective that of the parent's last one. Cutoff is +Inf without an incumbent.
-	Objective, ParentObjective, Cutoff float64
+	// ParentObjective is that of the parent's last LP. Cutoff is +Inf without an incumbent.
+	ParentObjective, Cutoff float64
 	// Fractional lists the columns that could be branched on.
 	Fractional []int32
 }
@@ -36,9 +56,9 @@ type Plan struct {
 
 // pace is the engine's memory of what rounds have gained and cost.
 type pace struct {
-	yields yields
 	visit
-	last lastRound
+	last   lastRound
+	yields yields
 	// branchingGain / branchings is the mean gain of a child over its parent.
 	branchingGain, branchings float64
 	// gain and cost are decaying sums over the latest rounds.
@@ -46,18 +66,20 @@ type pace struct {
 	// rootLevels is what the root's cuts gained, and treeWork what rounds have cost since.
 	rootLevels float64
 	treeWork   int64
-	// began is the meter's reading at the first look at the root.
-	nodes int64
+	// overruled says that an agent has chosen cuts, which then stay whatever they gained.
+	overruled bool
 }
 
 // visit is the separation at one node.
 type visit struct {
-	id                  int64
-	depth               int
-	start, cutoff       float64
-	done, dry, plunging bool
-	rounds, stalls      int64
-	spent               int64
+	id            int64
+	depth         int
+	start, cutoff float64
+	// plunging marks a child of the node before, and dry a node at which no more cuts are to be had.
+	plunging, dry, done bool
+	// stalls counts the latest rounds that left the bound where it was, and losses those that did not pay.
+	rounds, stalls, losses int64
+	spent                  int64
 }
 
 // lastRound is a round whose LP is yet to be judged, if pending.
@@ -67,27 +89,33 @@ type lastRound struct {
 	began     int64
 	objective float64
 	work      [NumSeparators]int64
-	// violations are those of the applied cuts, which are the LP's last rows.
+	// violations are those of the applied cuts, which are the LP's last rows. It is never written.
 	violations []float64
+	offered    int
+}
+
+// negligible is the size of a change in the objective that means nothing.
+func negligible(objective float64) float64 {
+	return model.FeasibilityTol / 10 * max(1, math.Abs(objective))
 }
 
 // levels converts a gain to levels of the tree.
 func (p *pace) levels(gain float64) float64 {
-	floor := 1e-7 * max(1, math.Abs(p.start))
-	return gain / max(p.branchingGain/max(p.branchings, 1), floor)
+	return gain / max(p.branchingGain/max(p.branchings, 1), negligible(p.start))
 }
 
-func (p *pace) pays(gain, cost float64, meter *work.Meter) bool {
-	return 0.3*p.levels(gain)*float64(meter.Used)*math.Exp2(-0.5*float64(p.depth)) > cost
+// pays reports whether a round like the latest ones pays at this node.
+func (p *pace) pays(meter *work.Meter) bool {
+	return levelWorth*p.levels(p.gain)*float64(meter.Used) > p.cost*math.Exp2(depthDiscount*float64(p.depth))
 }
 
 // Next says whether a round is worth its work here, and how large. Once it has said no it says so for the whole node.
 func (e *Engine) Next(relaxation *lp.LP, node Node, meter *work.Meter) (Plan, bool) {
-	p := &e.pace
+	p, objective := &e.pace, relaxation.Objective()
 	if node.ID != p.id {
-		p.visit = visit{id: node.ID, depth: node.Depth, start: node.Objective, plunging: node.ParentID == p.id}
+		p.visit = visit{id: node.ID, depth: node.Depth, start: objective, plunging: node.ParentID == p.id}
 		if node.Depth > 0 {
-			p.branchingGain += max(node.Objective-node.ParentObjective, 0)
+			p.branchingGain += max(objective-node.ParentObjective, 0)
 			p.branchings++
 		}
 	}
@@ -95,118 +123,120 @@ func (e *Engine) Next(relaxation *lp.LP, node Node, meter *work.Meter) (Plan, bo
 		return Plan{}, false
 	}
 	p.cutoff = node.Cutoff
-	var plan Plan
-	if node.Depth == 0 {
-		plan, p.done = e.planRoot(relaxation, node, meter)
-	} else {
-		plan, p.done = e.planNode(node, meter)
-	}
-	p.last = lastRound{ran: plan.Separators, began: meter.Used, objective: node.Objective}
-	return plan, !p.done
-}
-
-func (e *Engine) fullPlan(meter *work.Meter) Plan {
-	s := e.structure
-	return Plan{
-		Effort{
-			Work:      int64(min(1*float64(1e6+20*len(s.Rows.Index)), 2e5+0.06*float64(meter.Used))),
-			MaxLength: int(30 + 0.15*float64(s.NumCols())),
-		},
-		Limit{Cuts: int(e.settings.MaxCutsRoot), Nonzeros: int(1 * float64(1000+len(s.Rows.Index)/2))},
-	}
-}
-
-func (e *Engine) planRoot(relaxation *lp.LP, node Node, meter *work.Meter) (plan Plan, done bool) {
-	p := &e.pace
-	if gain := node.Objective - p.start; gain > 0 && p.rounds > 0 {
+	if gain := objective - p.start; node.Depth == 0 && p.rounds > 0 && gain > negligible(objective) {
 		if p.branchings == 0 {
-			p.branchingGain, p.branchings = sampleBranching(relaxation, node), 1
+			p.branchingGain, p.branchings = sampleBranching(relaxation, node.Fractional), 1
 		}
 		p.rootLevels = p.levels(gain)
 	}
-	if p.rounds > 0 {
-		// Where cuts have done much, a poor round is more likely bad luck.
-		if p.stalls++; p.pays(p.gain, p.cost, meter) {
-			p.stalls = 0
-		}
+	plan, due := e.plan(meter)
+	p.done, p.last = !due, lastRound{ran: plan.Separators, began: meter.Used, objective: objective}
+	return plan, due
+}
+
+func (e *Engine) plan(meter *work.Meter) (plan Plan, due bool) {
+	p, s := &e.pace, &e.settings
+	limits := &s.Tree
+	if p.depth == 0 {
+		limits = &s.Root
 	}
-	patience := min(p.rootLevels/6, 2)
-	if p.rounds == e.settings.MaxRoundsRoot || p.dry || float64(p.stalls) > patience || float64(p.spent) > 1e6*30 {
+	reached := func(count, limit int64) bool { return limit >= 0 && count >= limit }
+	if p.dry || reached(p.rounds, limits.Rounds) || p.stalls > 0 && reached(p.stalls, limits.Stalls) {
+		return plan, false
+	}
+	entries := len(e.structure.Rows.Index)
+	plan = Plan{
+		Effort{Separators: s.Due(p.depth), Work: int64(2 * float64(1e6+20*entries)), MaxLength: 30 + e.structure.NumCols()*3/20},
+		Limit{Cuts: int(limits.Cuts), Nonzeros: 1000 + entries/2},
+	}
+	if !s.Adaptive {
+		plan.Work, plan.MaxLength, plan.Nonzeros = 10*plan.Work, 1000+plan.MaxLength, math.MaxInt
 		return plan, true
 	}
-	plan = e.fullPlan(meter)
-	plan.Separators = p.yields.pick(e.settings.Due(0), p.stalls > 0)
-	return plan, false
+	// A young solve may end soon, so its rounds are kept short.
+	plan.Work = min(plan.Work, 2e5+meter.Used/16)
+	if p.depth == 0 {
+		return e.paceRoot(plan, meter)
+	}
+	return e.paceNode(plan, meter)
+}
+
+func (e *Engine) paceRoot(plan Plan, meter *work.Meter) (_ Plan, due bool) {
+	p := &e.pace
+	if p.losses++; p.rounds == 0 || p.pays(meter) {
+		p.losses = 0
+	}
+	if float64(p.losses) > min(p.rootLevels/levelsPerPatience, maxPatience) || p.rounds > 0 && p.spent >= e.settings.RootWork {
+		return Plan{}, false
+	}
+	if p.losses == 0 {
+		plan.Separators = p.yields.pick(plan.Separators)
+	}
+	return plan, true
+}
+
+func (e *Engine) paceNode(plan Plan, meter *work.Meter) (_ Plan, due bool) {
+	p := &e.pace
+	share := float64(p.treeWork) / float64(meter.Used)
+	switch {
+	case share < maxPayingShare && p.pays(meter):
+	case p.plunging || p.rounds > 0:
+		return Plan{}, false
+	case share < min(baseShare+sharePerLevel*p.rootLevels, maxShare):
+		plan.Work, plan.MaxLength, plan.Nonzeros = plan.Work/2, plan.MaxLength/2, plan.Nonzeros/2
+	default:
+		plan.Separators = 0
+		return plan, len(e.pool) > 0 && p.rootLevels > levelsForPool
+	}
+	plan.Separators = p.yields.pick(plan.Separators)
+	return plan, true
 }
 
 // sampleBranching estimates the gain of a good branching from short probes of a few columns.
-func sampleBranching(relaxation *lp.LP, node Node) (best float64) {
-	const samples, iterations = 4, 10
-	limits := lp.Limits{Cutoff: math.Inf(1), Iterations: iterations}
-	n := len(node.Fractional)
-	for k := range min(samples, n) {
-		part := node.Fractional[k*n/min(samples, n) : (k+1)*n/min(samples, n)]
-		col := int(part[0])
-		for _, j := range part {
-			if fractionality(relaxation.X()[j]) > fractionality(relaxation.X()[col]) {
-				col = int(j)
+func sampleBranching(relaxation *lp.LP, fractional []int32) (best float64) {
+	limits := lp.Limits{Cutoff: math.Inf(1), Iterations: 10}
+	objective, samples := relaxation.Objective(), min(4, len(fractional))
+	for k := range samples {
+		col, value := 0, 0.0
+		for _, j := range fractional[k*len(fractional)/samples : (k+1)*len(fractional)/samples] {
+			if x := relaxation.X()[j]; fractionality(x) > fractionality(value) {
+				col, value = int(j), x
 			}
 		}
 		lower, upper := relaxation.Bounds(col)
-		x := relaxation.X()[col]
-		_, down := relaxation.Probe(col, lower, math.Floor(x), limits)
-		_, up := relaxation.Probe(col, math.Ceil(x), upper, limits)
-		small, large := max(min(down, up)-node.Objective, 0), max(max(down, up)-node.Objective, 0)
+		_, down := relaxation.Probe(col, lower, math.Floor(value), limits)
+		_, up := relaxation.Probe(col, math.Ceil(value), upper, limits)
+		small, large := max(min(down, up)-objective, 0), max(max(down, up)-objective, 0)
 		// A lopsided branching is worth much less than its mean.
 		best = max(best, math.Sqrt(large*max(small, large/100)))
 	}
 	return best
 }
 
-func (e *Engine) planNode(node Node, meter *work.Meter) (plan Plan, done bool) {
-	p := &e.pace
-	if p.rounds == e.settings.MaxRounds || p.dry {
-		return plan, true
-	}
-	plan = e.fullPlan(meter)
-	plan.Cuts = int(e.settings.MaxCuts)
-	share := min(0.01*p.rootLevels+0.01, 0.4)
-	switch {
-	case p.pays(p.gain, p.cost, meter) && float64(p.treeWork) < 0.7*float64(meter.Used):
-	case float64(p.treeWork) < share*float64(meter.Used) && !p.plunging && p.rounds < int64(1):
-		plan.Work = int64(float64(plan.Work) * 0.5)
-		plan.MaxLength = int(float64(plan.MaxLength) * 0.5)
-		plan.Nonzeros = int(float64(plan.Nonzeros) * 0.5)
-	case p.rounds == 0 && len(e.pool) > 0 && p.rootLevels > 3 && !p.plunging:
-		return plan, false
-	default:
-		return plan, true
-	}
-	plan.Separators = p.yields.pick(e.settings.Due(node.Depth), false)
-	return plan, false
-}
-
-// Judge takes the outcome of the LP after Apply. Without a round before it, it does nothing.
-func (e *Engine) Judge(relaxation *lp.LP, status lp.Status, meter *work.Meter) {
+// Judge takes the outcome of a node's LP. It does nothing unless that is the first since a round at the same node.
+func (e *Engine) Judge(relaxation *lp.LP, node int64, status lp.Status, meter *work.Meter) {
 	p, last := &e.pace, &e.pace.last
-	if !last.pending {
+	pending := last.pending && node == p.id
+	if last.pending = false; !pending {
 		return
 	}
-	last.pending = false
 	cost, gain := meter.Used-last.began, 0.0
 	if status == lp.Optimal || status == lp.Cutoff {
 		gain = max(min(relaxation.Objective(), p.cutoff)-last.objective, 0)
 	}
-	p.rounds++
-	p.spent += cost
-	p.dry = len(last.violations) == 0 && (p.depth > 0 || last.ran == e.settings.Due(0))
+	p.rounds, p.spent = p.rounds+1, p.spent+cost
+	if p.stalls++; gain > negligible(last.objective) {
+		p.stalls = 0
+	}
+	// At the root the separators that sat out get their turn before the rounds end for want of cuts.
+	p.dry = len(last.violations) == 0 && (p.depth > 0 || last.offered > 0 || last.ran == e.settings.Due(0))
 	if last.ran == 0 {
 		return
 	}
 	if p.depth > 0 {
 		p.treeWork += cost
 	}
-	p.gain, p.cost = p.gain*0.3+gain, p.cost*0.3+float64(cost)
+	p.gain, p.cost = roundMemory*p.gain+gain, roundMemory*p.cost+float64(cost)
 	// A cut's share of the gain is its dual times the violation that it had.
 	var credit [NumSeparators]float64
 	first := len(e.active) - len(last.violations)
@@ -216,27 +246,5 @@ func (e *Engine) Judge(relaxation *lp.LP, status lp.Status, meter *work.Meter) {
 	p.yields.record(last.ran, &credit, &last.work, cost)
 }
 
-// Tidy moves the cuts that have been of no use from the LP to the pool, and reports whether the LP has changed.
-func (e *Engine) Tidy(relaxation *lp.LP, adding bool) bool {
-	p, first := &e.pace, e.structure.NumRows()
-	slack := func(k int) bool { return relaxation.RowStatus(first+k) == lp.Basic }
-	switch {
-	case len(e.active) == 0:
-		return false
-	case p.depth == 0 && !adding:
-		if p.rootLevels < 1 {
-			return e.Retire(relaxation, func(int) bool { return true }) > 0
-		}
-		return e.Retire(relaxation, slack) > 0
-	case p.depth > 0 && e.settings.MaxRounds == 0:
-		return false
-	}
-	if p.depth == 0 {
-		e.Age(relaxation)
-		return e.Retire(relaxation, func(k int) bool { return e.active[k].age > int64(3) && slack(k) }) > 0
-	}
-	if old := e.Age(relaxation); !adding && old < 5+len(e.active)/5 {
-		return false
-	}
-	return e.Retire(relaxation, func(k int) bool { return e.IsOld(k) && slack(k) }) > 0
-}
+// Overrule notes that an agent's choice of cuts differs from the built-in one.
+func (e *Engine) Overrule() { e.pace.overruled = true }

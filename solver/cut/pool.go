@@ -21,6 +21,9 @@ const (
 	minPoolNonzeros             = 20000
 )
 
+// rootAgeLimit is short because the root's solution does not come back to where it was.
+const rootAgeLimit = 3
+
 // searchPool turns the violated cuts of the pool into candidates. If the pool is too large, its earliest cuts go.
 func (e *Engine) searchPool() {
 	r := e.round
@@ -46,45 +49,63 @@ func (e *Engine) searchPool() {
 // NumActive is the number of cuts in the LP.
 func (e *Engine) NumActive() int { return len(e.active) }
 
-// Active is the cut in the k-th added row of the LP.
-func (e *Engine) Active(k int) *Cut { return e.active[k].Cut }
-
 // NumPooled is the number of cuts that wait outside the LP.
 func (e *Engine) NumPooled() int { return len(e.pool) }
 
-// Age checks the cuts at an optimal LP solution, and returns how many are over the age limit.
-func (e *Engine) Age(relaxation *lp.LP) (old int) {
+// Tidy ends a node's separation: it moves cuts that are of no use to the pool, and reports whether there were any.
+func (e *Engine) Tidy(relaxation *lp.LP) bool {
+	p := &e.pace
+	switch {
+	case p.depth == 0 && p.rootLevels < levelsToStay && e.settings.Adaptive && !p.overruled:
+		return e.retire(relaxation, func(int) bool { return true })
+	case p.depth == 0:
+		return e.retireSlack(relaxation, -1)
+	case e.settings.Tree.Rounds == 0:
+		// Nothing would fetch them back.
+		return false
+	}
+	// Removing rows costs a factorisation, so they go in batches.
+	return e.age(relaxation) >= 5+len(e.active)/5 && e.retireSlack(relaxation, e.ageLimit())
+}
+
+func (e *Engine) ageLimit() int64 {
+	if e.pace.depth == 0 {
+		return min(e.settings.RowAgeLimit, rootAgeLimit)
+	}
+	return e.settings.RowAgeLimit
+}
+
+// age checks the cuts at an optimal LP solution, and returns how many are over the age limit.
+func (e *Engine) age(relaxation *lp.LP) (old int) {
+	limit := e.ageLimit()
 	for k, dual := range relaxation.Duals()[e.structure.NumRows():] {
 		entry := &e.active[k]
 		if entry.age++; dual != 0 {
 			entry.age = 0
 		}
-		if e.IsOld(k) {
+		if entry.age > limit {
 			old++
 		}
 	}
 	return old
 }
 
-// IsOld reports whether the k-th cut in the LP is over the age limit.
-func (e *Engine) IsOld(k int) bool { return e.active[k].age > e.settings.RowAgeLimit }
+// retireSlack retires the cuts over an age whose slack is basic, which leaves the solution optimal.
+func (e *Engine) retireSlack(relaxation *lp.LP, age int64) bool {
+	first := e.structure.NumRows()
+	return e.retire(relaxation, func(k int) bool { return e.active[k].age > age && relaxation.RowStatus(first+k) == lp.Basic })
+}
 
-// Retire moves each cut k for which drop(k) holds from the LP to the pool, and returns their number.
-func (e *Engine) Retire(relaxation *lp.LP, drop func(k int) bool) int {
+// retire moves each cut k for which drop(k) holds from the LP to the pool, and reports whether there was one.
+func (e *Engine) retire(relaxation *lp.LP, drop func(k int) bool) bool {
+	first, kept := e.structure.NumRows(), 0
 	const gone = -1
-	count := 0
 	for k := range e.active {
 		if drop(k) {
 			e.active[k].age = gone
-			count++
 		}
 	}
-	if count == 0 {
-		return 0
-	}
-	first := e.structure.NumRows()
-	relaxation.RemoveRows(func(row int) bool { return row >= first && e.active[row-first].age == gone })
-	kept := 0
+	relaxation.RemoveRows(func(row int) bool { return e.active[row-first].age == gone })
 	for k, entry := range e.active {
 		if entry.age == gone {
 			e.pool = append(e.pool, aged{Cut: entry.Cut})
@@ -93,12 +114,10 @@ func (e *Engine) Retire(relaxation *lp.LP, drop func(k int) bool) int {
 			kept++
 		}
 	}
-	e.active, e.addedShapes = slices.Delete(e.active, kept, len(e.active)), e.addedShapes[:kept]
-	return count
+	before := len(e.active)
+	e.active, e.addedShapes = slices.Delete(e.active, kept, before), e.addedShapes[:kept]
+	return kept < before
 }
-
-// ClearPool forgets the cuts outside the LP.
-func (e *Engine) ClearPool() { e.pool = nil }
 
 // Memory is the size in bytes of the cuts and of the engine's tables, roughly.
 func (e *Engine) Memory() int64 {

@@ -22,6 +22,7 @@ type round struct {
 	random      *rand.PCG
 	// source is the running separator.
 	source Separator
+	origin Origin
 	// lastSuccess is the meter's reading when the separator began its attempts or last found a cut.
 	lastSuccess int64
 
@@ -79,7 +80,7 @@ func (r *round) begin(p Point) {
 	r.Point, r.x, r.activities = p, p.LP.X(), p.LP.Activities()
 	r.stamp++
 	r.variables = atLeast(r.variables, r.numVariables())
-	r.candidates = nil
+	r.candidates, r.origin = nil, Origin{}
 	if r.byHash == nil {
 		r.byHash = map[uint64]int{}
 	}
@@ -120,6 +121,9 @@ func (r *round) describe(v int, info *variable) {
 	}
 	info.lower, info.upper, info.x = r.Lower[v], r.Upper[v], r.x[v]
 	info.integer = r.Type[v] != model.Continuous
+	if r.effort.plain {
+		return
+	}
 	bounds := r.bounds[r.boundStart[v]:r.boundStart[v+1]]
 	r.budget.Add(12 * len(bounds))
 	for k := range bounds {
@@ -165,7 +169,7 @@ func (r *round) addToEquation(i int, weight float64) {
 // givesUp reports whether the budget is spent, or a part of it since the separator's last cut. It suits separators whose
 // attempts are alike, so that a run of failures foretells more.
 func (r *round) givesUp() bool {
-	return r.budget.Spent() || r.budget.Used-r.lastSuccess > r.effort.Work/int64(3)
+	return r.budget.Spent() || r.budget.Used-r.lastSuccess > r.effort.Work/3
 }
 
 // uniform draws from [0, 1).

@@ -11,14 +11,27 @@ type Weights struct {
 	Efficacy, CutoffDistance, ObjectiveParallelism, IntegerSupport float64
 }
 
+// NodeLimits bound the separation at one node.
+type NodeLimits struct {
+	// Rounds, and Stalls for rounds in a row without gain, are -1 for no limit.
+	Rounds, Stalls int64
+	// Cuts is for one round.
+	Cuts int64
+}
+
 // Settings are the parameters of separation.
 type Settings struct {
 	Enabled bool
-	// MaxRounds and MaxRoundsRoot are -1 for no limit.
-	MaxRounds, MaxRoundsRoot int64
-	MaxCuts, MaxCutsRoot     int64
-	MinEfficacy              float64
-	MinOrthogonality         float64
+	// Adaptive lets gain and work decide on rounds and separators. Otherwise only the limits do.
+	Adaptive   bool
+	Root, Tree NodeLimits
+	// RootWork ends the adaptive rounds at the root.
+	RootWork int64
+	// GomoryLoop, if positive, turns the solve into a pure loop of at most so many cuts.
+	GomoryLoop int64
+
+	MinEfficacy      float64
+	MinOrthogonality float64
 	// RowAgeLimit counts looks at the LP, PoolAgeLimit looks at the pool.
 	RowAgeLimit, PoolAgeLimit int64
 	Weights                   Weights
@@ -31,13 +44,20 @@ func (s *Settings) Declare(t *param.Table) {
 	const most = math.MaxInt64
 	inf := math.Inf(1)
 	t.Bool(&s.Enabled, "separating/enabled", true, "use cutting planes")
-	t.Int(&s.MaxRounds, "separating/maxrounds", -1, -1, most,
-		"rounds of cuts at a node below the root (-1: while they pay; 0: cuts at the root only)")
-	t.Int(&s.MaxRoundsRoot, "separating/maxroundsroot", -1, -1, most, "rounds of cuts at the root (-1: while they pay)")
-	t.Int(&s.MaxCuts, "separating/maxcuts", 100, 0, most, "cuts added in a round below the root")
-	t.Int(&s.MaxCutsRoot, "separating/maxcutsroot", 2000, 0, most, "cuts added in a round at the root")
+	t.Int(&s.Tree.Rounds, "separating/maxrounds", -1, -1, most,
+		"rounds of cuts at a node below the root (-1: no limit; 0: cuts at the root only)")
+	t.Int(&s.Root.Rounds, "separating/maxroundsroot", -1, -1, most, "rounds of cuts at the root (-1: no limit)")
+	t.Int(&s.Tree.Cuts, "separating/maxcuts", 100, 0, most, "cuts added in a round below the root")
+	t.Int(&s.Root.Cuts, "separating/maxcutsroot", 2000, 0, most, "cuts added in a round at the root")
+	t.Int(&s.Tree.Stalls, "separating/maxstallrounds", 1, -1, most, "rounds in a row without gain below the root (-1: no limit)")
+	t.Int(&s.Root.Stalls, "separating/maxstallroundsroot", 10, -1, most, "rounds in a row without gain at the root (-1: no limit)")
+	t.Bool(&s.Adaptive, "separating/adaptive", true,
+		"separate only while the bound's gain pays for the work (false: run every round that the limits allow)")
+	t.Int(&s.RootWork, "separating/maxworkroot", 30e6, 0, most, "work after which the adaptive rounds at the root end")
+	t.Int(&s.GomoryLoop, "separating/gomoryloop", 0, 0, most,
+		"if positive, add up to this many Gomory cuts one at a time, in place of heuristics and branching")
 	t.Float(&s.MinEfficacy, "separating/minefficacy", 1e-4, 1e-6, inf, "least distance by which a cut must separate")
-	t.Int(&s.RowAgeLimit, "lp/rowagelimit", 20, 0, most, "checks for which a cut may be slack before it leaves the LP")
+	t.Int(&s.RowAgeLimit, "lp/rowagelimit", 50, 0, most, "checks for which a cut may be slack before it leaves the LP")
 	t.Int(&s.PoolAgeLimit, "separating/cutagelimit", 100, 0, most, "searches of the pool that an unused cut survives")
 	t.Float(&s.MinOrthogonality, "cutselection/hybrid/minortho", 0.9, 0, 1, "least 1 - |cosine| between two cuts of a round")
 	w := &s.Weights

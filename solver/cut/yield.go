@@ -9,10 +9,16 @@ type yields [NumSeparators]struct {
 	wait, pause int
 }
 
-// pick leaves out the separators that are waiting, unless all are wanted.
-func (y *yields) pick(due Set, all bool) (set Set) {
+const (
+	// minYield is the share of the best separator's yield below which another sits out, for at most maxPause rounds.
+	minYield = 0.4
+	maxPause = 7
+)
+
+// pick leaves out the separators that are waiting.
+func (y *yields) pick(due Set) (set Set) {
 	for s := range NumSeparators {
-		if y[s].wait > 0 && !all {
+		if y[s].wait > 0 {
 			y[s].wait--
 		} else if due.Has(s) {
 			set = set.With(s)
@@ -38,7 +44,7 @@ func (y *yields) record(ran Set, credit *[NumSeparators]float64, work *[NumSepar
 	}
 	for s := range NumSeparators {
 		if ran.Has(s) {
-			if y[s].pause = min(2*y[s].pause+1, int(30)); y[s].share/y[s].work > 0.4*best {
+			if y[s].pause = min(2*y[s].pause+1, maxPause); y[s].share/y[s].work > minYield*best {
 				y[s].pause = 0
 			}
 			y[s].wait = y[s].pause
