@@ -196,7 +196,7 @@ func (e *Environment) advance(m *monitor) error {
 }
 
 func (e *Environment) measure() {
-	e.progress = reward.Progress{Stats: e.solver.Stats(), Elapsed: time.Since(e.began)}
+	e.progress = reward.Measure(e.solver, time.Since(e.began))
 }
 
 func (e *Environment) actionSet() []int64 {

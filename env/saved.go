@@ -26,6 +26,8 @@ type Saved struct {
 	// Decision is the pending one, and is empty if the episode is over.
 	Decision string
 	Elapsed  time.Duration
+	// Bounds, unless it has no changes, is their course with its times, which a replay cannot recover.
+	Bounds solver.BoundHistory
 }
 
 // Origin is what an episode begins with.
@@ -61,7 +63,7 @@ func (e *Environment) Save(context.Context) (*Saved, error) {
 		Origin: e.origin, Journal: slices.Collect(e.journal.From(0)), Polled: e.polled,
 		Params: e.solver.Params(), Checkpoint: e.solver.Checkpoint(), Decision: e.decision(), Elapsed: e.progress.Elapsed,
 	}
-	saved.Checkpoint.Stats = e.progress.Stats
+	saved.Checkpoint.Stats, saved.Bounds = e.progress.Stats, e.progress.Bounds
 	return saved, nil
 }
 
@@ -81,6 +83,7 @@ func (e *Environment) Restore(ctx context.Context, saved *Saved) (t Transition, 
 	if exact = e.replay(ctx, saved); exact {
 		e.began = time.Now().Add(-saved.Elapsed)
 		e.progress.Elapsed = saved.Elapsed
+		e.restoreBounds(saved)
 		e.open.changes = Changes{Added: slices.Clone(e.open.ids)}
 		return e.transition(reward.Progress{}), true, nil
 	}
@@ -91,8 +94,16 @@ func (e *Environment) Restore(ctx context.Context, saved *Saved) (t Transition, 
 	}
 	e.begin(saved.Origin, s)
 	e.began = e.began.Add(-saved.Elapsed)
+	e.restoreBounds(saved)
 	err = e.advance(e.monitor(ctx))
 	return e.transition(reward.Progress{}), false, err
+}
+
+func (e *Environment) restoreBounds(saved *Saved) {
+	if saved.Bounds.Changes.Len() > 0 {
+		e.solver.SetBoundHistory(saved.Bounds)
+		e.progress.Bounds = e.solver.BoundHistory()
+	}
 }
 
 // replay repeats the history for as long as it agrees with the record.

@@ -114,17 +114,9 @@ func (o *NodeBipartite) describeProblem(view solver.View) {
 	o.costScale = inverseNorm(m.Cost)
 	o.Variables.resize(variableFeatures, m.NumCols())
 	o.OriginalColumns = appendOriginalColumns(o.OriginalColumns[:0], view)
-	for j := range m.NumCols() {
-		binary := m.Lower[j] >= 0 && m.Upper[j] <= 1
-		o.Variables[Objective][j] = float32(m.Cost[j] * o.costScale)
-		o.Variables[IsTypeBinary][j] = indicator(m.Type[j] == model.Integer && binary)
-		o.Variables[IsTypeInteger][j] = indicator(m.Type[j] == model.Integer && !binary)
-		o.Variables[IsTypeImplicitInteger][j] = indicator(m.Type[j] == model.ImpliedInteger)
-		o.Variables[IsTypeContinuous][j] = indicator(m.Type[j] == model.Continuous)
-	}
+	describeColumns(o.Variables, m, o.costScale)
 
-	o.Edges.Cols = m.NumCols()
-	o.Edges.Generation++
+	o.Edges.restart(m.NumCols())
 	o.keepSides(0)
 	for i := range m.NumRows() {
 		o.appendSides(view, i)
@@ -134,10 +126,7 @@ func (o *NodeBipartite) describeProblem(view solver.View) {
 
 // followCuts rebuilds the inequalities from the first cut that came or went.
 func (o *NodeBipartite) followCuts(view solver.View) {
-	first, same := o.problem.NumRows(), 0
-	for same < len(o.cutIDs) && first+same < view.NumRows() && o.cutIDs[same] == view.RowID(first+same) {
-		same++
-	}
+	first, same := o.problem.NumRows(), keptCuts(view, o.cutIDs)
 	kept := o.modelSides
 	for kept < len(o.sides) && int(o.sides[kept].row) < first+same {
 		kept++
@@ -149,6 +138,15 @@ func (o *NodeBipartite) followCuts(view solver.View) {
 		o.appendSides(view, i)
 	}
 	o.Rows.resize(rowFeatures, len(o.sides))
+}
+
+// keptCuts is the number of leading ids that the LP's cuts still begin with.
+func keptCuts(view solver.View, ids []int64) int {
+	first, same := view.Problem().NumRows(), 0
+	for same < len(ids) && first+same < view.NumRows() && ids[same] == view.RowID(first+same) {
+		same++
+	}
+	return same
 }
 
 func (o *NodeBipartite) keepSides(count int) {

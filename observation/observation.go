@@ -89,6 +89,15 @@ func All() []Extractor {
 		new(Tree),
 		new(BranchingExpert),
 		new(NodeExpert),
+		new(MilpBipartite),
+		new(Hutter2011),
+		new(Khalil2016),
+		new(TreeContext),
+		new(NodeFeatures),
+		new(NodeGraph),
+		new(TreeSize),
+		new(BasisCondition),
+		new(AttentionLevel),
 	}
 }
 

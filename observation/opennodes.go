@@ -1,6 +1,8 @@
 package observation
 
 import (
+	"iter"
+
 	"github.com/branchwork/branchwork/solver"
 	"github.com/branchwork/branchwork/solver/param"
 	"github.com/branchwork/branchwork/solver/tree"
@@ -10,8 +12,7 @@ import (
 type OpenNodes struct {
 	Nodes List
 
-	solver *solver.Solver
-	seen   int // events
+	reader openReader
 }
 
 // The columns of OpenNodes. Objective values are as a minimisation, with the model's constant.
@@ -34,24 +35,38 @@ func (o *OpenNodes) Declare(*param.Table) {}
 func (o *OpenNodes) Arrays() []Array { return []Array{{"nodes", &o.Nodes}} }
 
 // Available holds during the search.
-func (o *OpenNodes) Available(state State) bool {
-	return state.Stage == AtLP || state.Stage == BetweenNodes
-}
+func (o *OpenNodes) Available(state State) bool { return state.searching() }
 
 // Extract implements Extractor.
 func (o *OpenNodes) Extract(state State) error {
-	if o.solver != state.Solver {
-		o.solver, o.seen = state.Solver, 0
-		o.Nodes.Reset(openColumns)
-	}
-	events := state.Solver.Events()
-	for e := range events.From(o.seen) {
-		if e.State != tree.Open {
-			o.Nodes.Remove(e.ID)
-			continue
-		}
+	for e := range o.reader.opened(state.Solver, &o.Nodes, openColumns) {
 		o.Nodes.Add(e.ID, float64(e.Parent), float64(e.Depth), e.Bound, e.Estimate, float64(e.Col), e.Lower, e.Upper, e.Value)
 	}
-	o.seen = events.Len()
 	return nil
 }
+
+// openReader keeps a list in step with the open nodes. The zero value has read nothing.
+type openReader struct {
+	solver *solver.Solver
+	seen   int // events
+}
+
+// opened removes the nodes that are no longer open, and yields those that the caller must add.
+func (r *openReader) opened(s *solver.Solver, list *List, width int) iter.Seq[tree.Event] {
+	return func(yield func(tree.Event) bool) {
+		if r.solver != s {
+			*r = openReader{solver: s}
+			list.Reset(width)
+		}
+		for events := s.Events(); r.seen < events.Len(); r.seen++ {
+			if e := events.At(r.seen); e.State != tree.Open {
+				list.Remove(e.ID)
+			} else if !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+// searching reports whether the state has a View.
+func (s State) searching() bool { return s.Stage == AtLP || s.Stage == BetweenNodes }

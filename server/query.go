@@ -24,7 +24,7 @@ type feed struct {
 // plan is a Query whose functions have been looked up.
 type plan struct {
 	feeds   []*feed
-	rewards []reward.Function
+	rewards []reward.Total
 	resend  bool
 }
 
@@ -41,14 +41,14 @@ func (e *episode) plan(query *pb.Query) (plan, error) {
 		p.feeds = append(p.feeds, f)
 	}
 	for _, function := range query.GetRewards() {
-		f := reward.Named(function.Name)
-		if f == nil {
+		spec := reward.New(function.Name)
+		if spec == nil {
 			return plan{}, unknownFunction("reward", function)
 		}
-		if err := assign(new(param.Table), function.Options); err != nil {
+		if _, err := setOptions(spec, function); err != nil {
 			return plan{}, err
 		}
-		p.rewards = append(p.rewards, f)
+		p.rewards = append(p.rewards, spec.Total())
 	}
 	return p, nil
 }
@@ -81,9 +81,14 @@ func (e *episode) feed(function *pb.Function) (*feed, error) {
 	for _, option := range options.Params {
 		key += fmt.Sprint(" ", option.Value())
 	}
-	if e.feeds[key] == nil {
-		e.feeds[key] = &feed{extractor: extractor}
+	if function.Channel != "" {
+		key = function.Name + "/" + function.Channel
 	}
+	if f := e.feeds[key]; f != nil {
+		_, err := setOptions(f.extractor, function)
+		return f, err
+	}
+	e.feeds[key] = &feed{extractor: extractor}
 	return e.feeds[key], nil
 }
 
@@ -120,7 +125,7 @@ func (e *episode) update(ctx context.Context, o observation.Extractor) error {
 func (e *episode) totals(p plan) []float64 {
 	totals := make([]float64, len(p.rewards))
 	for k, f := range p.rewards {
-		totals[k] = f(reward.Progress{}, e.env.Progress())
+		totals[k] = f(e.env.Progress())
 	}
 	return totals
 }

@@ -19,10 +19,11 @@ type BoundChange struct {
 
 // chronicle is the story of a solve. Nothing in the search depends on it.
 type chronicle struct {
-	kept     bool
-	events   tree.Log[tree.Event]
-	bounds   tree.Log[BoundChange]
-	extremes extremes
+	kept       bool
+	events     tree.Log[tree.Event]
+	bounds     tree.Log[BoundChange]
+	extremes   Extremes
+	conditions ConditionSample
 }
 
 // KeepChronicle, before the first Run, makes the solver keep Events and BoundChanges.
@@ -65,7 +66,7 @@ func (s *Solver) recordBounds() {
 }
 
 func (c *chronicle) clone() chronicle {
-	return chronicle{c.kept, c.events.Clone(), c.bounds.Clone(), c.extremes}
+	return chronicle{c.kept, c.events.Clone(), c.bounds.Clone(), c.extremes, c.conditions}
 }
 
 func (c *chronicle) memory() int64 {

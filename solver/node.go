@@ -65,7 +65,9 @@ func (s *Solver) solveLP() lp.Status {
 	if s.rounds > 0 && iterations == 0 {
 		return status
 	}
-	s.count.lps++
+	if s.count.lps++; status == lp.Optimal {
+		s.sampleCondition()
+	}
 	if status == lp.Optimal && s.pause != Finished {
 		s.ages.follow(s.lp, s.problem.NumRows())
 		s.ages.count(s.lp)

@@ -24,6 +24,8 @@ type Params struct {
 	Selection  tree.Settings
 	// ReducedCostFrequency is -1 for never, 0 for the root only, and k for every k-th depth.
 	ReducedCostFrequency int64
+	// ConditionFrequency is k to sample the basis of every k-th node LP for Conditions, and 0 for none.
+	ConditionFrequency int64
 }
 
 // DefaultParams returns the default of every parameter.
@@ -46,5 +48,7 @@ func (p *Params) Table() *param.Table {
 	p.Heuristics.Declare(t)
 	p.Branching.Declare(t)
 	p.Selection.Declare(t)
+	t.Int(&p.ConditionFrequency, "numerics/conditionfreq", 0, 0, math.MaxInt32,
+		"an environment samples the basis condition of every so many node LPs, for AttentionLevel; 0: never")
 	return t
 }

@@ -12,35 +12,41 @@ import (
 type BoundHistory struct {
 	Changes tree.Log[BoundChange]
 	Sense   model.Sense
+	Extremes
+}
+
+// Extremes summarises the bounds so far, as minimisations with the model's constant.
+type Extremes struct {
 	// LoosestPrimal and LoosestDual are the worst and the best objective that the variables' bounds allow or, where that
-	// is infinite, the first finite bound of the solve. They are as minimisations, and infinite while there is neither.
+	// is infinite, the first finite bound of the solve.
 	LoosestPrimal, LoosestDual float64
-	// Gain is the rise of the dual bound from its first finite value, as a minimisation and before it is rounded to a
-	// value that a solution can take.
-	Gain float64
+	// Highest is the greatest finite dual bound before rounding to a value that a solution can take, or −∞. Gain is its
+	// rise from its first finite value.
+	Highest, Gain float64
 }
 
 // BoundHistory is empty unless the chronicle is kept. It takes constant time.
 func (s *Solver) BoundHistory() BoundHistory {
-	e := s.chronicle.extremes
-	return BoundHistory{s.chronicle.bounds.Clone(), s.original.Sense, e.loosestPrimal, e.loosestDual, e.highest - e.first}
+	return BoundHistory{s.chronicle.bounds.Clone(), s.original.Sense, s.chronicle.extremes}
 }
 
-// extremes summarises the bounds so far, as minimisations with the constant.
-type extremes struct {
-	loosestPrimal, loosestDual float64
-	// first and highest are unrounded dual bounds, once proved is set.
-	first, highest float64
-	proved         bool
+// SetBoundHistory gives a replayed or resumed solve the past of the one that it stands for. A change that came after
+// more events than this solver has seen is placed after its last.
+func (s *Solver) SetBoundHistory(h BoundHistory) {
+	s.chronicle.bounds, s.chronicle.extremes = tree.Log[BoundChange]{}, h.Extremes
+	for c := range h.Changes.From(0) {
+		c.Events = min(c.Events, s.chronicle.events.Len())
+		s.chronicle.bounds.Append(c)
+	}
 }
 
-func newExtremes(m *model.Model) extremes {
+func newExtremes(m *model.Model) Extremes {
 	sign := m.Sense.Sign()
-	e := extremes{loosestPrimal: sign * m.Offset, loosestDual: sign * m.Offset}
+	e := Extremes{LoosestPrimal: sign * m.Offset, LoosestDual: sign * m.Offset, Highest: math.Inf(-1)}
 	for j, c := range m.Cost {
 		if c *= sign; c != 0 {
-			e.loosestPrimal += max(c*m.Lower[j], c*m.Upper[j])
-			e.loosestDual += min(c*m.Lower[j], c*m.Upper[j])
+			e.LoosestPrimal += max(c*m.Lower[j], c*m.Upper[j])
+			e.LoosestDual += min(c*m.Lower[j], c*m.Upper[j])
 		}
 	}
 	return e
@@ -48,23 +54,25 @@ func newExtremes(m *model.Model) extremes {
 
 func (s *Solver) followExtremes() {
 	e, dual := &s.chronicle.extremes, s.dualBound()
-	if math.IsInf(e.loosestPrimal, 0) {
-		e.loosestPrimal = s.best.value
+	if math.IsInf(e.LoosestPrimal, 0) {
+		e.LoosestPrimal = s.best.value
 	}
 	if math.IsInf(dual, 0) {
 		return
 	}
-	if math.IsInf(e.loosestDual, 0) {
-		e.loosestDual = dual
+	if math.IsInf(e.LoosestDual, 0) {
+		e.LoosestDual = dual
 	}
-	if s.search != nil && !s.status.Solved() {
+	if !s.status.Solved() {
+		if s.search == nil {
+			return
+		}
 		dual = min(dual, s.leastBound()+s.problem.Offset)
 	}
-	if e.proved {
-		e.highest = max(e.highest, dual)
-	} else if !math.IsInf(dual, 0) {
-		e.first, e.highest, e.proved = dual, dual, true
+	if dual > e.Highest && !math.IsInf(e.Highest, 0) {
+		e.Gain += dual - e.Highest
 	}
+	e.Highest = max(e.Highest, dual)
 }
 
 // RelativeDistance is γ(p, q) = |p − q|/max(|p|, |q|). It is 1 if their signs differ or just one is infinite, and 0 if

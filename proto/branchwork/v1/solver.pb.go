@@ -1544,9 +1544,12 @@ func (*Close) Descriptor() ([]byte, []int) {
 
 // Function names a kind of decision, an observation or a reward.
 type Function struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Options       *Settings              `protobuf:"bytes,2,opt,name=options,proto3" json:"options,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Name    string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Options *Settings              `protobuf:"bytes,2,opt,name=options,proto3" json:"options,omitempty"`
+	// Observations of one name and channel travel as changes to each other, whatever their options. Use it to ask about
+	// one node after another.
+	Channel       string `protobuf:"bytes,3,opt,name=channel,proto3" json:"channel,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1593,6 +1596,13 @@ func (x *Function) GetOptions() *Settings {
 		return x.Options
 	}
 	return nil
+}
+
+func (x *Function) GetChannel() string {
+	if x != nil {
+		return x.Channel
+	}
+	return ""
 }
 
 type Settings struct {
@@ -2758,10 +2768,11 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\"\x06\n" +
 	"\x04Save\"\b\n" +
 	"\x06Cancel\"\a\n" +
-	"\x05Close\"Q\n" +
+	"\x05Close\"k\n" +
 	"\bFunction\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x121\n" +
-	"\aoptions\x18\x02 \x01(\v2\x17.branchwork.v1.SettingsR\aoptions\"\x98\x01\n" +
+	"\aoptions\x18\x02 \x01(\v2\x17.branchwork.v1.SettingsR\aoptions\x12\x18\n" +
+	"\achannel\x18\x03 \x01(\tR\achannel\"\x98\x01\n" +
 	"\bSettings\x12;\n" +
 	"\x06values\x18\x01 \x03(\v2#.branchwork.v1.Settings.ValuesEntryR\x06values\x1aO\n" +
 	"\vValuesEntry\x12\x10\n" +

@@ -239,12 +239,14 @@ class Close(_message.Message):
     def __init__(self) -> None: ...
 
 class Function(_message.Message):
-    __slots__ = ("name", "options")
+    __slots__ = ("name", "options", "channel")
     NAME_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    CHANNEL_FIELD_NUMBER: _ClassVar[int]
     name: str
     options: Settings
-    def __init__(self, name: _Optional[str] = ..., options: _Optional[_Union[Settings, _Mapping]] = ...) -> None: ...
+    channel: str
+    def __init__(self, name: _Optional[str] = ..., options: _Optional[_Union[Settings, _Mapping]] = ..., channel: _Optional[str] = ...) -> None: ...
 
 class Settings(_message.Message):
     __slots__ = ("values",)
