@@ -168,6 +168,18 @@ func plainTreeSize(state observation.State) map[string]float64 {
 	return want
 }
 
+// hardKnapsack has values close to its weights, so its tree is large.
+func hardKnapsack() *model.Model {
+	m := &model.Model{Sense: model.Maximize, RowLower: []float64{math.Inf(-1)}, RowUpper: []float64{20000}}
+	for j := range int32(30) {
+		weight := float64(1000 + 7919*j*j%997)
+		m.Cost, m.Lower, m.Upper, m.Type = append(m.Cost, weight+100), append(m.Lower, 0), append(m.Upper, 1), append(m.Type, model.Integer)
+		m.Rows.Index, m.Rows.Value = append(m.Rows.Index, j), append(m.Rows.Value, weight)
+	}
+	m.Rows.EndLine()
+	return m
+}
+
 func TestTreeSizeFollowsTheFormulas(t *testing.T) {
 	var o observation.TreeSize
 	steps, mostLeaves := 0, 0.0
@@ -183,7 +195,7 @@ func TestTreeSizeFollowsTheFormulas(t *testing.T) {
 		expectNamed(t, observation.TreeSizeFeatures, o.Features, want)
 	}
 	wanderWidely(t, 300, check)
-	wander(t, testenv.Generate(t, "indset", testenv.Settings{"n_nodes": 250}), testenv.Bare(t), 4500, check)
+	wander(t, hardKnapsack(), testenv.Bare(t), 6000, check)
 	if mostLeaves < 1024 {
 		t.Errorf("with at most %v leaves the sampling rate never halved", mostLeaves)
 	}
