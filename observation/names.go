@@ -14,12 +14,23 @@ func (n Names) Index(name string) int { return slices.Index(n, name) }
 // FeatureNames names the features of one of an extractor's arrays. It is nil for an array that is a single quantity.
 func FeatureNames(o Extractor, array string) Names { return featureNames[Name(o)+"."+array] }
 
-var featureNames = map[string]Names{
-	"NodeBipartite.variable_features": names(`
+var (
+	nodeVariableFeatures = names(`
 		objective is_type_{binary,integer,implicit_integer,continuous} has_{lower,upper}_bound normed_reduced_cost
 		solution_{value,frac} is_solution_at_{lower,upper}_bound scaled_age incumbent_value average_incumbent_value
-		is_basis_{lower,basic,upper,zero}`),
-	"NodeBipartite.row_features":        names("bias objective_cosine_similarity is_tight dual_solution_value scaled_age"),
+		is_basis_{lower,basic,upper,zero}`)
+	nodeRowFeatures = names("bias objective_cosine_similarity is_tight dual_solution_value scaled_age")
+)
+
+var featureNames = map[string]Names{
+	"NodeBipartite.variable_features":   nodeVariableFeatures,
+	"NodeBipartite.row_features":        nodeRowFeatures,
+	"CutFeatures.cut_features":          CandidateCutFeatures,
+	"CutFeatures.lp_features":           CutLPFeatures,
+	"CutBipartite.cut_features":         CandidateCutFeatures,
+	"CutBipartite.lp_features":          CutLPFeatures,
+	"CutBipartite.variable_features":    nodeVariableFeatures,
+	"CutBipartite.row_features":         nodeRowFeatures,
 	"OpenNodes.nodes":                   names("parent depth bound estimate variable lower upper parent_value"),
 	"MilpBipartite.variable_features":   MilpVariableFeatures,
 	"MilpBipartite.constraint_features": names("bias"),
