@@ -213,7 +213,7 @@ func (e *Environment) transition(before reward.Progress) Transition {
 	}
 	t.Decision, t.Actions = e.pending.Name(), e.actionSet()
 	if e.stage == observation.BetweenNodes {
-		t.Changes = &e.open.changes
+		t.Changes = e.open.report()
 	}
 	if e.stage != observation.BeforeSolve {
 		node := e.solver.View().Node()

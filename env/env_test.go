@@ -1,205 +1,136 @@
 package env_test
 
+// clients/go/contract_test.go tests what all environments have in common.
+
 import (
 	"context"
 	"errors"
-	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/branchwork/branchwork/env"
 	"github.com/branchwork/branchwork/internal/testenv"
-	"github.com/branchwork/branchwork/internal/testmodel"
 	"github.com/branchwork/branchwork/observation"
-	"github.com/branchwork/branchwork/reward"
 	"github.com/branchwork/branchwork/solver"
-	"github.com/branchwork/branchwork/solver/model"
+	"github.com/branchwork/branchwork/solver/tree"
 )
 
-// player drives an episode with actions that depend only on its seed, and keeps a transcript.
-type player struct {
-	*env.Environment
-	t          *testing.T
-	last       env.Transition
-	random     rand.PCG
-	transcript []string
-}
-
-func begin(t *testing.T, e *env.Environment, m *model.Model, seed uint64) *player {
+// playAuction answers every decision with what choose returns.
+func playAuction(t *testing.T, e *env.Environment, choose func(env.Transition) env.Action) {
 	t.Helper()
-	p := &player{Environment: e, t: t, random: *rand.NewPCG(seed, 0)}
-	e.Seed(seed)
-	p.record(e.Reset(t.Context(), m))
-	return p
-}
-
-func (p *player) record(transition env.Transition, err error) {
-	testenv.Must(p.t, err)
-	p.last = transition
-	p.transcript = append(p.transcript, fmt.Sprint(transition, counters(p.Progress().Stats)))
-}
-
-// counters leaves out what may differ between equal episodes.
-func counters(s solver.Stats) solver.Stats {
-	s.Time, s.Memory = 0, 0
-	return s
-}
-
-func (p *player) step() {
-	action := p.last.Actions[rand.New(&p.random).IntN(len(p.last.Actions))]
-	p.record(p.Step(p.t.Context(), env.Pick(action)))
-}
-
-// play takes up to the given number of steps, each after a call of meddle.
-func (p *player) play(steps int, meddle func(*player)) []string {
-	for ; steps > 0 && !p.last.Done; steps-- {
-		if meddle != nil {
-			meddle(p)
-		}
-		p.step()
+	transition, err := e.Reset(t.Context(), testenv.Auction(t))
+	for err == nil && !transition.Done {
+		transition, err = e.Step(t.Context(), choose(transition))
 	}
-	return p.transcript
-}
-
-const (
-	someSteps = 40
-	allSteps  = 1 << 30
-)
-
-func auctionEpisode(t *testing.T, seed uint64) *player {
-	t.Helper()
-	e := env.New(&env.Branching{})
-	e.Reward = reward.Work
-	p := begin(t, e, testenv.Auction(t), seed)
-	if p.last.Done {
-		t.Fatal("the auction needs no branching")
-	}
-	return p
-}
-
-func TestRandomActionsReachTheEnumeratedOptimum(t *testing.T) {
-	steps := 0
-	for seed := range uint64(600) {
-		want := testmodel.Generate(seed, testmodel.ShapeOf(seed))
-		e := env.New(&env.Branching{PseudoCandidates: seed%3 == 0})
-		if seed%5 > 0 {
-			e.Params = testenv.Bare(t)
-		}
-		steps += len(begin(t, e, want.Model, seed).play(allSteps, nil)) - 1
-		got := e.Progress()
-		if got.Status.String() != string(want.Status) {
-			t.Fatalf("seed %d: status %v, want %v", seed, got.Status, want.Status)
-		}
-		if want.Status == testmodel.Optimal {
-			if !want.Accepts(got.PrimalBound) {
-				t.Fatalf("seed %d: objective %v, want %v", seed, got.PrimalBound, want.Objective)
-			}
-			solution, _ := e.Solution(t.Context())
-			testenv.Must(t, want.Model.Check(solution))
-		}
-	}
-	if steps < 200 {
-		t.Errorf("only %d decisions came up", steps)
-	}
-}
-
-func TestDefaultActionsGiveTheSolversOwnTree(t *testing.T) {
-	p := auctionEpisode(t, 7)
-	for !p.last.Done {
-		p.record(p.Step(t.Context(), env.Default()))
-	}
-	s := solver.New(testenv.Auction(t), solver.DefaultParams(), 7)
-	_, err := s.Run(nil)
 	testenv.Must(t, err)
-	if got, want := counters(p.Progress().Stats), counters(s.Stats()); got != want {
-		t.Errorf("driven: %+v\nalone:  %+v", got, want)
-	}
-}
-
-func TestMeddlingChangesNothing(t *testing.T) {
-	extractors := []observation.Extractor{
-		new(observation.NodeBipartite), new(observation.Pseudocosts),
-		new(observation.StrongBranchingScores), new(observation.OriginalColumns),
-	}
-	cancelled, cancel := context.WithCancel(t.Context())
-	cancel()
-	meddlers := map[string]func(*player){
-		"nothing": nil,
-		"observations": func(p *player) {
-			for _, o := range extractors {
-				testenv.Must(p.t, p.Observe(p.t.Context(), o))
-			}
-		},
-		"a cancelled observation": func(p *player) {
-			err := p.Observe(cancelled, &observation.StrongBranchingScores{PseudoCandidates: true})
-			if err != nil && !errors.Is(err, solver.ErrInterrupted) {
-				p.t.Fatal(err)
-			}
-		},
-		"illegal actions": func(p *player) {
-			legal, unoffered := p.last.Actions[0], int64(0)
-			for slices.Contains(p.last.Actions, unoffered) {
-				unoffered++
-			}
-			for _, action := range []env.Action{env.Pick(), env.Pick(-1), env.Pick(legal + 1<<32), env.Pick(unoffered), env.Pick(legal, legal)} {
-				if _, err := p.Step(p.t.Context(), action); !errors.Is(err, solver.ErrIllegalAction) {
-					p.t.Fatalf("%v gave %v", action, err)
-				}
-			}
-		},
-		"a fork that goes its own way": func(p *player) {
-			_, err := p.Clone().Step(p.t.Context(), env.Default())
-			testenv.Must(p.t, err)
-		},
-		"moving to a fork": func(p *player) { p.Environment = p.Clone() },
-	}
-	want := auctionEpisode(t, 1).play(someSteps, nil)
-	for name, meddle := range meddlers {
-		t.Run(name, func(t *testing.T) {
-			if got := auctionEpisode(t, 1).play(someSteps, meddle); !slices.Equal(got, want) {
-				t.Errorf("got  %v\nwant %v", got, want)
-			}
-		})
-	}
-}
-
-func TestSeedsVaryTheEpisode(t *testing.T) {
-	p := auctionEpisode(t, 1)
-	first := slices.Clone(p.play(someSteps, nil))
-	p.transcript, p.random = nil, *rand.NewPCG(1, 0)
-	p.record(p.Reset(t.Context(), testenv.Auction(t)))
-	if slices.Equal(first, p.play(someSteps, nil)) {
-		t.Error("the second episode repeats the first")
-	}
-}
-
-func TestRewardsAddUpToTheTotals(t *testing.T) {
-	p := auctionEpisode(t, 1)
-	sum := p.last.Reward
-	for !p.last.Done {
-		p.record(p.Step(t.Context(), env.Default()))
-		sum += p.last.Reward
-	}
-	if work := p.Progress().Work; sum != float64(work) || work == 0 {
-		t.Errorf("rewards sum to %v, but the work is %v", sum, work)
-	}
 }
 
 func TestCancellingEndsTheEpisode(t *testing.T) {
-	p := auctionEpisode(t, 1)
+	e := env.New(&env.Branching{})
+	_, err := e.Reset(t.Context(), testenv.Auction(t))
+	testenv.Must(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	p.record(p.Step(ctx, env.Default()))
-	if !p.last.Done || p.Progress().Status != solver.Interrupted {
-		t.Errorf("done %v with status %v", p.last.Done, p.Progress().Status)
+	if last, err := e.Step(ctx, env.Default()); err != nil || !last.Done || e.Progress().Status != solver.Interrupted {
+		t.Errorf("done %v with status %v and error %v", last.Done, e.Progress().Status, err)
 	}
-	for _, e := range []*env.Environment{p.Environment, env.New(&env.Branching{})} {
-		if _, err := e.Step(t.Context(), env.Default()); !errors.Is(err, env.ErrNoDecision) {
-			t.Errorf("a step outside an episode gave %v", err)
+}
+
+func TestChangesApply(t *testing.T) {
+	changes := env.Changes{Removed: []int64{1, 4, 5, 6, 9}, Added: []int64{11, 12}}
+	if got := changes.Apply([]int64{1, 2, 3, 4, 5, 7, 8, 9}); !slices.Equal(got, []int64{2, 3, 7, 8, 11, 12}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+// The action set, OpenNodes, Tree and the statistics come by four different ways.
+func TestAllViewsOfTheOpenNodesAgree(t *testing.T) {
+	e, random := env.New(&env.NodeSelection{}, &env.Branching{}), rand.New(rand.NewPCG(1, 2))
+	var open observation.OpenNodes
+	var all observation.Tree
+	var chosen int64
+	playAuction(t, e, func(transition env.Transition) env.Action {
+		testenv.Must(t, errors.Join(e.Observe(t.Context(), &open), e.Observe(t.Context(), &all)))
+		if transition.Decision == "branch" {
+			if k := transition.Node - 1; chosen != 0 && transition.Node != chosen || all.Parent[k] != transition.Parent {
+				t.Fatalf("node %d with parent %d is being solved, after node %d was chosen", transition.Node, transition.Parent, chosen)
+			}
+			return env.Default()
 		}
-		if err := e.Observe(t.Context(), new(observation.Pseudocosts)); !errors.Is(err, observation.ErrUnavailable) {
-			t.Errorf("an observation outside an episode gave %v", err)
+		want := map[int64][]float64{}
+		for k, id := range all.ID {
+			if tree.State(all.State[k]) == tree.Open {
+				want[id] = []float64{
+					float64(all.Parent[k]), float64(all.Depth[k]), all.Bound[k], all.Estimate[k],
+					float64(all.Variable[k]), all.Lower[k], all.Upper[k], all.Value[k],
+				}
+			}
 		}
+		if !maps.EqualFunc(maps.Collect(open.Nodes.From(0)), want, slices.Equal) ||
+			!slices.Equal(transition.Actions, slices.Sorted(maps.Keys(want))) || int64(len(want)) != e.Progress().OpenNodes {
+			t.Fatalf("the action set is %v, and the tree has %v", transition.Actions, want)
+		}
+		chosen = transition.Actions[random.IntN(len(transition.Actions))]
+		return env.Pick(chosen)
+	})
+	testenv.Must(t, e.Observe(t.Context(), &all))
+	if visited := slices.Max(all.Visit); visited != e.Progress().Nodes || chosen == 0 || slices.Contains(all.State, int64(tree.Open)) {
+		t.Errorf("the finished tree has %d visits and the states %v, after %d nodes", visited, all.State, e.Progress().Nodes)
+	}
+}
+
+func TestFollowingAnExpertGivesItsRulesTree(t *testing.T) {
+	for _, rule := range tree.Rules() {
+		driven, alone := env.New(&env.NodeSelection{}), env.New()
+		expert := observation.NodeExpert{Rule: rule}
+		playAuction(t, driven, func(env.Transition) env.Action {
+			testenv.Must(t, driven.Observe(t.Context(), &expert))
+			return env.Pick(expert.Choice...)
+		})
+		testenv.Must(t, alone.Params.Table().Set("nodeselection/rule", rule))
+		playAuction(t, alone, nil)
+		if got, want := driven.Progress(), alone.Progress(); got.Nodes != want.Nodes || got.LPIterations != want.LPIterations {
+			t.Errorf("%s: driven %+v, alone %+v", rule, got.Stats, want.Stats)
+		}
+	}
+}
+
+func TestTheOracleDivesToTheOptimum(t *testing.T) {
+	solved := env.New()
+	playAuction(t, solved, nil)
+	e, oracle := env.New(&env.NodeSelection{}), observation.NodeExpert{Rule: observation.Oracle}
+	e.Params = testenv.Bare(t)
+	e.Optimum, _ = solved.Solution(t.Context())
+	dived := 0
+	playAuction(t, e, func(transition env.Transition) env.Action {
+		testenv.Must(t, e.Observe(t.Context(), &oracle))
+		if len(oracle.Choice) == 0 {
+			if got, want := e.Progress().PrimalBound, solved.Progress().PrimalBound; got < want-1e-6 {
+				t.Fatalf("the oracle lost the optimum %v, with an incumbent of %v", want, got)
+			}
+			return env.Finish()
+		}
+		if e.Progress().Depth != dived {
+			t.Fatalf("after %d choices the depth is %d", dived, e.Progress().Depth)
+		}
+		dived++
+		return env.Pick(oracle.Choice...)
+	})
+	if dived == 0 {
+		t.Error("the oracle chose no node")
+	}
+}
+
+func TestConfiguringChangesTheRestOfTheSolve(t *testing.T) {
+	e := env.New(&env.Configuring{AfterRoot: true})
+	var nodes []int64
+	playAuction(t, e, func(env.Transition) env.Action {
+		nodes = append(nodes, e.Progress().Nodes)
+		return env.Action{Settings: []testenv.Settings{{"presolving/maxrestarts": 0}, {"limits/nodes": 3}}[len(nodes)-1]}
+	})
+	if p := e.Progress(); !slices.Equal(nodes, []int64{0, 1}) || p.Status != solver.NodeLimit || p.Nodes != 3 || p.Restarts != 0 {
+		t.Errorf("decisions after %v nodes led to %+v", nodes, p.Stats)
 	}
 }

@@ -60,6 +60,8 @@ type openSet struct {
 	ids     []int64
 	changes Changes
 	seen    int // events
+	// unreported is set after a replay, whose changes the agent did not see.
+	unreported bool
 }
 
 func (o *openSet) follow(events *tree.Log[tree.Event]) {
@@ -81,4 +83,14 @@ func (o *openSet) follow(events *tree.Log[tree.Event]) {
 	o.ids = o.changes.Apply(o.ids)
 }
 
-func (o *openSet) clone() openSet { return openSet{ids: slices.Clone(o.ids), seen: o.seen} }
+// report is how the set differs from what the agent last saw.
+func (o *openSet) report() *Changes {
+	if o.unreported {
+		o.changes, o.unreported = Changes{Added: slices.Clone(o.ids)}, false
+	}
+	return &o.changes
+}
+
+func (o *openSet) clone() openSet {
+	return openSet{ids: slices.Clone(o.ids), seen: o.seen, unreported: o.unreported}
+}

@@ -84,7 +84,7 @@ func (e *Environment) Restore(ctx context.Context, saved *Saved) (t Transition, 
 		e.began = time.Now().Add(-saved.Elapsed)
 		e.progress.Elapsed = saved.Elapsed
 		e.restoreBounds(saved)
-		e.open.changes = Changes{Added: slices.Clone(e.open.ids)}
+		e.open.unreported = true
 		return e.transition(reward.Progress{}), true, nil
 	}
 	s, err := solver.Resume(saved.Origin.Model, saved.Params, saved.Origin.Seed, saved.Checkpoint)

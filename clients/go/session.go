@@ -1,0 +1,115 @@
+// Package client plays episodes on a Branchwork server, through the interface of package env.
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"sync"
+	"sync/atomic"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+
+	"github.com/branchwork/branchwork/env"
+	pb "github.com/branchwork/branchwork/proto/branchwork/v1"
+	"github.com/branchwork/branchwork/solver"
+	"github.com/branchwork/branchwork/solver/model"
+	"github.com/branchwork/branchwork/solver/param"
+)
+
+// Session is a stream to a server. Any number of environments share it, from any goroutines.
+type Session struct {
+	connection *grpc.ClientConn
+	stream     pb.SolverService_SessionClient
+	numbers    atomic.Uint64
+	sending    sync.Mutex
+	waiting    sync.Map // request id → chan *pb.SessionResponse
+
+	ended   chan struct{}
+	failure error // set before ended is closed
+}
+
+// Dial opens a session with the server at "HOST:PORT" or "unix:PATH". It lasts until Close, or until ctx ends.
+func Dial(ctx context.Context, address string) (*Session, error) {
+	connection, err := grpc.NewClient(address,
+		grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
+	)
+	if err != nil {
+		return nil, err
+	}
+	stream, err := pb.NewSolverServiceClient(connection).Session(ctx)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("no connection to the server at %s: %w", address, err), connection.Close())
+	}
+	s := &Session{connection: connection, stream: stream, ended: make(chan struct{})}
+	go s.read()
+	return s, nil
+}
+
+// Close ends the session and all its episodes.
+func (s *Session) Close() error {
+	err := s.connection.Close()
+	<-s.ended
+	return err
+}
+
+func (s *Session) read() {
+	defer close(s.ended)
+	for {
+		response, err := s.stream.Recv()
+		if err != nil {
+			s.failure = fmt.Errorf("the session with the server has ended: %w", err)
+			return
+		}
+		if reply, ok := s.waiting.LoadAndDelete(response.Id); ok {
+			reply.(chan *pb.SessionResponse) <- response
+		}
+	}
+}
+
+// post sends a request without waiting. If that fails the stream ends, and read learns why.
+func (s *Session) post(request *pb.SessionRequest) {
+	s.sending.Lock()
+	defer s.sending.Unlock()
+	_ = s.stream.Send(request)
+}
+
+// call sends a request and waits for its response. The end of ctx cancels the request, which is still answered.
+func (s *Session) call(ctx context.Context, request *pb.SessionRequest) (*pb.SessionResponse, error) {
+	request.Id = s.numbers.Add(1)
+	reply := make(chan *pb.SessionResponse, 1)
+	s.waiting.Store(request.Id, reply)
+	s.post(request)
+	for cancelled := ctx.Done(); ; cancelled = nil {
+		select {
+		case response := <-reply:
+			if refusal := response.GetError(); refusal != nil {
+				return nil, serverError{refusal}
+			}
+			return response, nil
+		case <-s.ended:
+			return nil, s.failure
+		case <-cancelled:
+			s.post(&pb.SessionRequest{Episode: request.Episode, Operation: &pb.SessionRequest_Cancel{Cancel: new(pb.Cancel)}})
+		}
+	}
+}
+
+// serverError matches the error that an environment in this process would have returned.
+type serverError struct{ wire *pb.Error }
+
+func (e serverError) Error() string { return e.wire.Message }
+
+func (e serverError) Unwrap() error {
+	return map[pb.ErrorCode]error{
+		pb.ErrorCode_ERROR_CODE_UNKNOWN_EPISODE:   env.ErrNoDecision,
+		pb.ErrorCode_ERROR_CODE_INVALID_MODEL:     model.ErrInvalid,
+		pb.ErrorCode_ERROR_CODE_INVALID_PARAMETER: param.ErrInvalid,
+		pb.ErrorCode_ERROR_CODE_ILLEGAL_ACTION:    solver.ErrIllegalAction,
+		pb.ErrorCode_ERROR_CODE_WRONG_STATE:       env.ErrNoDecision,
+		pb.ErrorCode_ERROR_CODE_CANCELLED:         solver.ErrInterrupted,
+	}[e.wire.Code]
+}
