@@ -114,7 +114,7 @@ func (p *player) play(steps int, meddle func(*player)) []string {
 		if meddle != nil {
 			meddle(p)
 		}
-		p.record(p.Step(p.t.Context(), testenv.RandomAction(p.t, p, p.last, p.random)))
+		p.record(p.Step(p.t.Context(), testenv.RandomAction(p.last, p.random)))
 	}
 	if !p.last.Done {
 		p.record(p.Step(p.t.Context(), env.Finish()))

@@ -3,7 +3,6 @@ package testenv
 import (
 	"math/rand/v2"
 	"slices"
-	"testing"
 
 	"github.com/branchwork/branchwork/env"
 	"github.com/branchwork/branchwork/internal/wire"
@@ -13,6 +12,7 @@ import (
 func Environments() map[string][]env.Dynamics {
 	all := map[string][]env.Dynamics{
 		"branch on pseudo candidates": {&env.Branching{PseudoCandidates: true}},
+		"cut in the tree":             {&env.CutSelection{InTree: true}},
 		"configure after the root":    {&env.Configuring{AfterRoot: true}},
 	}
 	for _, d := range env.AllDynamics() {
@@ -26,9 +26,13 @@ func Environments() map[string][]env.Dynamics {
 }
 
 // RandomAction is a legal answer to the decision that t describes.
-func RandomAction(tb testing.TB, e env.Interface, t env.Transition, random *rand.Rand) env.Action {
-	tb.Helper()
-	if t.Decision == "configure" {
+func RandomAction(t env.Transition, random *rand.Rand) env.Action {
+	switch t.Decision {
+	case "cut", "heuristic":
+		order := slices.Clone(t.Actions)
+		random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+		return env.Pick(order[:random.IntN(min(len(order), 5)+1)]...)
+	case "configure":
 		rules := []string{"relpscost", "pscost", "mostinf", "random"}
 		return env.Action{Settings: Settings{"branching/rule": rules[random.IntN(len(rules))]}}
 	}

@@ -44,6 +44,8 @@ class Calls:
 def random_action(env, action_set, generator):
     if env.decision == "configure":
         return {"branching/rule": generator.choice(["relpscost", "pscost", "mostinf", "random"])}
+    if env.decision in ("cut", "heuristic"):
+        return generator.sample(action_set.tolist(), generator.randint(0, min(len(action_set), 5)))
     return generator.choice(action_set)
 
 
