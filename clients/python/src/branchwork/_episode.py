@@ -154,14 +154,15 @@ class Episode:
 
     def observe(self, function: Function) -> dict[str, Any] | None:
         """The observation's arrays, or None where it has no meaning."""
-        mirror = self._mirrors.get(function)
-        if mirror is None or mirror.step != self._step:
+        key = function._replace(options=()) if function.channel else function
+        mirror = self._mirrors.get(key)
+        if mirror is None or mirror.step != self._step or function.channel:
             # While the request runs the mirror is out of the table, so after an interrupt all is sent again.
-            self._mirrors.pop(function, None)
+            self._mirrors.pop(key, None)
             query = pb.Query(observations=[function.encode()], resend=mirror is None)
             mirror = mirror or Mirror()
             mirror.apply(self.call(query=query).data.observations[0], self._step)
-            self._mirrors[function] = mirror
+            self._mirrors[key] = mirror
         return mirror.copies()
 
     def total(self, reward: Function) -> float:

@@ -17,9 +17,10 @@ class Function(NamedTuple):
 
     name: str
     options: tuple[tuple[str, Value], ...] = ()
+    channel: str = ""
 
     def encode(self) -> pb.Function:
-        return pb.Function(name=self.name, options=encode(dict(self.options)))
+        return pb.Function(name=self.name, options=encode(dict(self.options)), channel=self.channel)
 
 
 def encode(values: Mapping[str, Value]) -> pb.Settings:

@@ -7,43 +7,37 @@ import enum
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from branchwork._arrays import coo_matrix as coo_matrix
-from branchwork._settings import Function, Value
+from branchwork._features import AttentionLevel as AttentionLevel
+from branchwork._features import AttentionLevelObs as AttentionLevelObs
+from branchwork._features import BasisCondition as BasisCondition
+from branchwork._features import BasisConditionObs as BasisConditionObs
+from branchwork._features import Hutter2011 as Hutter2011
+from branchwork._features import Hutter2011Obs as Hutter2011Obs
+from branchwork._features import Khalil2016 as Khalil2016
+from branchwork._features import Khalil2016Obs as Khalil2016Obs
+from branchwork._features import MilpBipartite as MilpBipartite
+from branchwork._features import MilpBipartiteObs as MilpBipartiteObs
+from branchwork._features import NodeFeatures as NodeFeatures
+from branchwork._features import NodeFeaturesObs as NodeFeaturesObs
+from branchwork._features import NodeGraph as NodeGraph
+from branchwork._features import NodeGraphObs as NodeGraphObs
+from branchwork._features import TreeContext as TreeContext
+from branchwork._features import TreeContextObs as TreeContextObs
+from branchwork._features import TreeSize as TreeSize
+from branchwork._features import TreeSizeObs as TreeSizeObs
+from branchwork._observation import _Observation
+from branchwork._settings import Function
 from branchwork.data import DataFunction, NoneFunction, leaves
-from branchwork.scip import Model
-
-_T = TypeVar("_T")
 
 
 class Nothing(NoneFunction):
     """Yields None."""
-
-
-class _Observation(Generic[_T]):
-    """An observation that the server knows by name."""
-
-    _name: ClassVar[str]
-    _options: ClassVar[tuple[str, ...]] = ()  # attributes that the server needs
-
-    def before_reset(self, model: Model) -> None:
-        pass
-
-    def extract(self, model: Model, done: bool = False) -> _T | None:
-        """The observation, or None where it has no meaning."""
-        arrays = model._episode.observe(self._function())
-        return None if arrays is None else self._assemble(arrays)
-
-    def _function(self) -> Function:
-        options: list[tuple[str, Value]] = [(option, getattr(self, option)) for option in self._options]
-        return Function(self._name, tuple(options))
-
-    def _assemble(self, arrays: dict[str, Any]) -> _T:
-        raise NotImplementedError
 
 
 def declared(function: DataFunction) -> list[Function]:

@@ -7,13 +7,33 @@ maximises.
 import math
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
-from branchwork._settings import Function
+import numpy as np
+from numpy.typing import NDArray
+
+from branchwork._settings import Function, Value
 from branchwork.data import parse
+from branchwork.observation import Tree
 from branchwork.scip import Model
 
-__all__ = ["Arithmetic", "Constant", "Cumulative", "IsDone", "LpIterations", "NNodes", "Reward", "SolvingTime", "Work"]
+__all__ = [
+    "Arithmetic",
+    "BoundGain",
+    "Constant",
+    "Cumulative",
+    "DualIntegral",
+    "FairNodes",
+    "IsDone",
+    "LpIterations",
+    "NNodes",
+    "PrimalDualIntegral",
+    "PrimalIntegral",
+    "Reward",
+    "SolvingTime",
+    "SubtreeSize",
+    "Work",
+]
 
 
 def _unary(operation: Callable[[float], Any]) -> Callable[["Reward"], "Arithmetic"]:
@@ -132,6 +152,18 @@ class NNodes(_Increase):
     _function = Function("NNodes")
 
 
+class FairNodes(_Increase):
+    """Nodes, plus two for each bound that the branching rule proved in place of a branching."""
+
+    _function = Function("FairNodes")
+
+
+class BoundGain(_Increase):
+    """How far the dual bound moved towards the optimum, before rounding to a solution's value. More is better."""
+
+    _function = Function("BoundGain")
+
+
 class LpIterations(_Increase):
     """Simplex iterations, without those of strong branching."""
 
@@ -149,3 +181,84 @@ class SolvingTime(_Increase):
 
     def __init__(self, wall: bool = False) -> None:
         self._function = Function("TotalTime" if wall else "SolvingTime")
+
+
+class _Integral(_Increase):
+    """The growth of an area under the bounds. docs/observations.md gives the integrands and their defaults.
+
+    Args:
+        wall: integrate over all seconds, not only the solver's.
+        bound_function: takes the model before each episode, and returns two values in its own sense. One that is None
+            or infinite keeps its default.
+        clock: "solver", "total" or "work", in place of `wall`.
+        normalize: integrate the relative distance, which lies in [0, 1], and not the plain difference.
+        horizon: integrate up to this reading of the clock, even if the episode ends earlier.
+    """
+
+    _name: ClassVar[str]
+    _bounds: ClassVar[tuple[str, str]]  # the options that bound_function gives
+
+    def __init__(
+        self,
+        wall: bool = False,
+        bound_function: Callable[[Model], tuple[float | None, float | None]] | None = None,
+        *,
+        clock: str | None = None,
+        normalize: bool = False,
+        horizon: float = math.inf,
+    ) -> None:
+        if clock not in (None, "solver", "total", "work"):
+            raise ValueError(f'clock must be "solver", "total" or "work", not {clock!r}')
+        if wall and clock not in (None, "total"):
+            raise ValueError(f'wall=True means clock="total", not {clock!r}')
+        clock = clock or ("total" if wall else "solver")
+        self._options: dict[str, Value] = {"clock": clock, "normalize": normalize, "horizon": horizon}
+        self._bound_function = bound_function
+        self._function = Function(self._name, tuple(self._options.items()))
+
+    def before_reset(self, model: Model) -> None:
+        bounds = (None, None) if self._bound_function is None else self._bound_function(model)
+        given = {name: value for name, value in zip(self._bounds, bounds, strict=True) if value is not None}
+        self._function = Function(self._name, tuple((self._options | given).items()))
+        super().before_reset(model)
+
+
+class PrimalIntegral(_Integral):
+    """The area between the primal bound and a reference. `bound_function` returns (reference, initial primal bound)."""
+
+    _name, _bounds = "PrimalIntegral", ("reference", "primal_start")
+
+
+class DualIntegral(_Integral):
+    """The area between the dual bound and a reference. `bound_function` returns (reference, initial dual bound)."""
+
+    _name, _bounds = "DualIntegral", ("reference", "dual_start")
+
+
+class PrimalDualIntegral(_Integral):
+    """The area between both bounds. `bound_function` returns (initial primal bound, initial dual bound)."""
+
+    _name, _bounds = "PrimalDualIntegral", ("primal_start", "dual_start")
+
+
+class SubtreeSize:
+    """The costs of the tree MDP, which are known only at the end. Until then it yields None.
+
+    At the end it yields an entry for each step: the size of the subtree of the node at which that step was taken, the
+    node included. A step that belongs to no node, such as a node selection, has 0.
+    """
+
+    def __init__(self) -> None:
+        self._nodes: list[int] = []
+
+    def before_reset(self, model: Model) -> None:
+        self._nodes = []
+
+    def extract(self, model: Model, done: bool = False) -> NDArray[np.int64] | None:
+        episode = model._episode
+        if not done:
+            self._nodes.append(0 if episode.decision == "node" else episode.statistics.node)
+            return None
+        tree = Tree().extract(model)
+        sizes = np.concatenate(([0], [] if tree is None else tree.size)).astype(np.int64)
+        return sizes[np.array(self._nodes, np.int64)]
