@@ -134,21 +134,23 @@ func compare(t *testing.T, got, want []string) {
 }
 
 func TestRandomActionsReachTheEnumeratedOptimum(t *testing.T) {
+	// With all its techniques the solver rarely needs a decision on models this small.
+	handicaps := []testenv.Settings{
+		{},
+		{"presolving/maxrounds": 0, "separating/maxroundsroot": 0},
+		{"presolving/maxrounds": 0, "heuristics/effort": 0},
+		{"presolving/maxrounds": 0, "heuristics/effort": 0, "presolving/maxrestarts": 0},
+		{"presolving/maxrounds": 0, "heuristics/effort": 0, "separating/maxroundsroot": 0, "separating/maxrounds": 0},
+	}
 	var cases []testmodel.Case
-	for seed := range uint64(200) {
+	for seed := range uint64(300) {
 		cases = append(cases, testmodel.Generate(seed, testmodel.ShapeOf(seed)))
 	}
 	forEachSubject(t, func(s subject) {
 		steps := 0
 		for seed, want := range cases {
 			config := env.DefaultConfig()
-			switch seed % 5 {
-			case 0:
-			case 1, 2:
-				config.Params = testenv.Bare(s.t)
-			default:
-				testenv.Must(s.t, config.Params.Table().Set("presolving/maxrounds", 0))
-			}
+			testenv.Must(s.t, config.Params.Table().SetAll(handicaps[seed%len(handicaps)]))
 			p := s.begin(want.Model, config, uint64(seed))
 			steps += len(p.play(200, nil)) - 1
 			if err := p.verify(want); err != nil {
@@ -202,15 +204,20 @@ func TestDefaultActionsGiveTheTreeOfSolve(t *testing.T) {
 
 func TestSeedsVaryTheEpisode(t *testing.T) {
 	forEachSubject(t, func(s subject) {
-		p := s.beginAuction(1)
+		m := testenv.Auction(s.t)
+		if !s.solves() {
+			// The seed can vary a sequence of LPs only where they have ties.
+			m = testenv.Generate(s.t, "indset", testenv.Settings{"n_nodes": 100})
+		}
+		p := s.begin(m, shortSolve(), 1)
 		first := p.play(someSteps, nil)
 		p.transcript, p.random = nil, rand.New(rand.NewPCG(1, 0))
-		p.record(p.Reset(s.t.Context(), testenv.Auction(s.t)))
+		p.record(p.Reset(s.t.Context(), m))
 		second := p.play(someSteps, nil)
 		if slices.Equal(first, second) {
 			s.t.Error("the second episode repeats the first")
 		}
-		compare(s.t, s.beginAuction(env.FollowingSeed(1)).play(someSteps, nil), second)
+		compare(s.t, s.begin(m, shortSolve(), env.FollowingSeed(1)).play(someSteps, nil), second)
 	})
 }
 

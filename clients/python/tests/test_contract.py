@@ -110,7 +110,9 @@ def test_default_actions_give_the_tree_of_solve(name, auction, solved):
 
 
 def test_unequal_seeds_differ(name, auction):
-    assert Player(name, auction, seed=1).play() != Player(name, auction, seed=2).play()
+    # The seed can vary a sequence of LPs only where they have ties.
+    instance = next(bw.instance.IndependentSetGenerator(100)) if name == "GomoryCuts" else auction
+    assert Player(name, instance, seed=1).play() != Player(name, instance, seed=2).play()
 
 
 def look(player):
