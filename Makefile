@@ -22,7 +22,7 @@ override BRANCHWORK_CORPUS := $(abspath $(BRANCHWORK_CORPUS))
 export BRANCHWORK_CORPUS
 endif
 
-.PHONY: build python run test test-go test-python matrix lint lint-go lint-python lint-proto proto bench cross clean
+.PHONY: build python run test test-all test-go test-python matrix lint lint-go lint-python lint-proto proto bench cross clean
 
 build:
 	go build -trimpath -o bin/branchwork ./cmd/branchwork
@@ -32,9 +32,18 @@ python: build $(VENV)/.installed
 	install -d clients/python/src/branchwork/_bin
 	install bin/branchwork clients/python/src/branchwork/_bin/
 
-$(VENV)/.installed: clients/python/pyproject.toml
+$(VENV)/bin/python:
 	$(PYTHON) -m venv $(VENV)
-	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check --editable 'clients/python[dev]'
+
+PIP_INSTALL = $(VENV)/bin/python -m pip install --quiet --disable-pip-version-check --editable
+
+$(VENV)/.installed: clients/python/pyproject.toml | $(VENV)/bin/python
+	$(PIP_INSTALL) clients/python
+	touch $@
+
+# An extra of the package. dev has all that the tests need but torch, which is gigabytes unless VENV has it already.
+$(VENV)/.with-%: $(VENV)/.installed
+	$(PIP_INSTALL) 'clients/python[$*]'
 	touch $@
 
 run: python
@@ -45,8 +54,12 @@ test: test-go test-python
 test-go:
 	go test $(PACKAGES)
 
-test-python: python
-	$(VENV)/bin/pytest clients/python bench
+# Also runs the tests that need torch, which test skips.
+test-all: $(VENV)/.with-dev-torch
+	$(MAKE) test
+
+test-python: python $(VENV)/.with-dev
+	$(VENV)/bin/pytest -rs clients/python bench
 
 # Every model of the corpus under three seeds, with presolve and cuts on and off.
 MATRIX_WORK ?= 1000000000
@@ -59,7 +72,7 @@ lint: lint-go lint-python lint-proto
 lint-go: $(TOOLS)/golangci-lint
 	$(TOOLS)/golangci-lint run $(PACKAGES)
 
-lint-python: $(VENV)/.installed
+lint-python: $(VENV)/.with-dev-torch
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
@@ -79,7 +92,7 @@ cross:
 	GOOS=darwin GOARCH=arm64 go vet ./...
 
 clean:
-	rm -rf bin .tools .venv clients/python/src/branchwork/_bin
+	rm -rf bin .tools .venv .venv-torch clients/python/src/branchwork/_bin
 
 $(TOOLS)/buf:
 	GOBIN="$(TOOLS)" go install github.com/bufbuild/buf/cmd/buf@$(BUF_VERSION)

@@ -87,6 +87,7 @@ func All() []Extractor {
 		new(OriginalColumns),
 		new(OpenNodes),
 		new(Tree),
+		new(BoundHistory),
 		new(BranchingExpert),
 		new(NodeExpert),
 		new(CutFeatures),

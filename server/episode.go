@@ -8,6 +8,8 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/branchwork/branchwork/env"
+	"github.com/branchwork/branchwork/env/policy"
+	"github.com/branchwork/branchwork/env/policy/network"
 	"github.com/branchwork/branchwork/env/savefile"
 	"github.com/branchwork/branchwork/internal/wire"
 	pb "github.com/branchwork/branchwork/proto/branchwork/v1"
@@ -152,11 +154,26 @@ func (e *episode) step(ctx context.Context, request *pb.Step) (*pb.SessionRespon
 	if e.env == nil {
 		return nil, env.ErrNoDecision
 	}
-	t, err := e.env.Step(ctx, wire.DecodeStep(request))
+	t, err := e.answer(ctx, request)
 	if err != nil {
 		return nil, err
 	}
 	return e.transition(ctx, t)
+}
+
+func (e *episode) answer(ctx context.Context, request *pb.Step) (env.Transition, error) {
+	if !request.Finish || request.Policy == nil {
+		return e.env.Step(ctx, wire.DecodeStep(request))
+	}
+	n, err := network.Parse(request.Policy)
+	if err != nil {
+		return env.Transition{}, refuse(pb.ErrorCode_ERROR_CODE_ILLEGAL_ACTION, "%v", err)
+	}
+	agent := policy.Trained(n)(0)
+	return e.env.Delegate(ctx, func(t env.Transition) (env.Action, error) {
+		choice, err := agent.Act(ctx, e.env, t)
+		return choice.Action, err
+	})
 }
 
 // transition adds the declared data to t. A Cancel that strikes meanwhile ends the episode, as it would have a moment

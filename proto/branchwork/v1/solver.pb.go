@@ -1159,7 +1159,10 @@ type Step struct {
 	// Unset leaves the decision to the solver's own rule.
 	Action *Action `protobuf:"bytes,1,opt,name=action,proto3" json:"action,omitempty"`
 	// Leave all later decisions to the solver as well. The action is ignored.
-	Finish        bool `protobuf:"varint,2,opt,name=finish,proto3" json:"finish,omitempty"`
+	Finish bool `protobuf:"varint,2,opt,name=finish,proto3" json:"finish,omitempty"`
+	// With finish, the content of a policy file. It then takes the branchings that the episode stops at, and its time
+	// counts as the solver's.
+	Policy        []byte `protobuf:"bytes,3,opt,name=policy,proto3,oneof" json:"policy,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1206,6 +1209,13 @@ func (x *Step) GetFinish() bool {
 		return x.Finish
 	}
 	return false
+}
+
+func (x *Step) GetPolicy() []byte {
+	if x != nil {
+		return x.Policy
+	}
+	return nil
 }
 
 // Action has the parts that the pending kind of decision takes.
@@ -2749,10 +2759,12 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"\x05Start\x12\x12\n" +
 	"\x04seed\x18\x01 \x01(\x04R\x04seed\x125\n" +
 	"\tdecisions\x18\x02 \x03(\v2\x17.branchwork.v1.FunctionR\tdecisions\x120\n" +
-	"\bdeclared\x18\x03 \x01(\v2\x14.branchwork.v1.QueryR\bdeclared\"M\n" +
+	"\bdeclared\x18\x03 \x01(\v2\x14.branchwork.v1.QueryR\bdeclared\"u\n" +
 	"\x04Step\x12-\n" +
 	"\x06action\x18\x01 \x01(\v2\x15.branchwork.v1.ActionR\x06action\x12\x16\n" +
-	"\x06finish\x18\x02 \x01(\bR\x06finish\"o\n" +
+	"\x06finish\x18\x02 \x01(\bR\x06finish\x12\x1b\n" +
+	"\x06policy\x18\x03 \x01(\fH\x00R\x06policy\x88\x01\x01B\t\n" +
+	"\a_policy\"o\n" +
 	"\x06Action\x12\x18\n" +
 	"\aindices\x18\x01 \x03(\x03R\aindices\x12\x16\n" +
 	"\x06values\x18\x02 \x03(\x01R\x06values\x123\n" +
@@ -3023,6 +3035,7 @@ func file_branchwork_v1_solver_proto_init() {
 		(*Load_Saved)(nil),
 	}
 	file_branchwork_v1_solver_proto_msgTypes[4].OneofWrappers = []any{}
+	file_branchwork_v1_solver_proto_msgTypes[9].OneofWrappers = []any{}
 	file_branchwork_v1_solver_proto_msgTypes[19].OneofWrappers = []any{
 		(*Value_Flag)(nil),
 		(*Value_Integer)(nil),

@@ -36,8 +36,8 @@ class Dynamics:
         step = pb.Step() if is_default(action) else pb.Step(action=self._pending(model)._encode(action))
         return _outcome(model, model._episode.step(step))
 
-    def finish_dynamics(self, model: Model) -> tuple[bool, ActionSet]:
-        return _outcome(model, model._episode.step(pb.Step(finish=True)))
+    def finish_dynamics(self, model: Model, policy: bytes | None = None) -> tuple[bool, ActionSet]:
+        return _outcome(model, model._episode.step(pb.Step(finish=True, policy=policy)))
 
     def _decisions(self) -> list[Function]:
         return [Function(self._name, tuple((option, getattr(self, option)) for option in self._options))]

@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
@@ -108,20 +108,24 @@ class Environment:
 
         An illegal action raises ValueError and changes nothing. Any other exception ends the episode.
         """
+        return self._advance(self.dynamics.step_dynamics, action, *args, **kwargs)
+
+    def finish(self, policy: str | os.PathLike[str] | None = None) -> Transition:
+        """Hand this decision and all later ones back to the solver. Returns the last transition.
+
+        With the path of a `policy` file, that takes the environment's branchings, in the solver's process.
+        """
+        return self._advance(self.dynamics.finish_dynamics, None if policy is None else read_file(policy))
+
+    def _advance(self, move: Callable[..., tuple[bool, ActionSet]], /, *args: Any, **kwargs: Any) -> Transition:
         model = self._running_model()
         self.can_transition = False
         try:
-            done, action_set = self.dynamics.step_dynamics(model, action, *args, **kwargs)
+            done, action_set = move(model, *args, **kwargs)
         except IllegalActionError:
             self.can_transition = True
             raise
         return self._extract(model, done, action_set)
-
-    def finish(self) -> Transition:
-        """Hand this decision and all later ones back to the solver. Returns the last transition."""
-        model = self._running_model()
-        self.can_transition = False
-        return self._extract(model, *self.dynamics.finish_dynamics(model))
 
     def expert(self, rule: str | observation.PolicyScores | None = None) -> Any:
         """The action that a built-in rule would take now, by default the solver's own. Asking changes nothing.

@@ -213,6 +213,28 @@ class Tree(_Observation[TreeObs]):
 
 
 @dataclass(eq=False)
+class BoundHistoryObs:
+    """An entry for each move of a bound. The bounds are in the model's own sense, and infinite while unknown."""
+
+    time: NDArray[np.float64]
+    primal: NDArray[np.float64]
+    dual: NDArray[np.float64]
+
+
+class BoundHistory(_Observation[BoundHistoryObs]):
+    """Yields a `BoundHistoryObs`, after the episode's end too. `clock` is "work", "solver" or "total"."""
+
+    _name = "BoundHistory"
+    _options = ("clock",)
+
+    def __init__(self, clock: str = "work") -> None:
+        self.clock = clock
+
+    def _assemble(self, arrays: dict[str, Any]) -> BoundHistoryObs:
+        return BoundHistoryObs(**arrays)
+
+
+@dataclass(eq=False)
 class Advice:
     """What a rule would do."""
 

@@ -185,12 +185,14 @@ class Start(_message.Message):
     def __init__(self, seed: _Optional[int] = ..., decisions: _Optional[_Iterable[_Union[Function, _Mapping]]] = ..., declared: _Optional[_Union[Query, _Mapping]] = ...) -> None: ...
 
 class Step(_message.Message):
-    __slots__ = ("action", "finish")
+    __slots__ = ("action", "finish", "policy")
     ACTION_FIELD_NUMBER: _ClassVar[int]
     FINISH_FIELD_NUMBER: _ClassVar[int]
+    POLICY_FIELD_NUMBER: _ClassVar[int]
     action: Action
     finish: bool
-    def __init__(self, action: _Optional[_Union[Action, _Mapping]] = ..., finish: bool = ...) -> None: ...
+    policy: bytes
+    def __init__(self, action: _Optional[_Union[Action, _Mapping]] = ..., finish: bool = ..., policy: _Optional[bytes] = ...) -> None: ...
 
 class Action(_message.Message):
     __slots__ = ("indices", "values", "settings")
