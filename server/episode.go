@@ -29,6 +29,9 @@ type episode struct {
 	declared     *pb.Query
 	eachStep     plan // of declared
 	feeds        map[string]*feed
+	// sendsBounds is as Start asked, and sentBounds counts the changes that the client has.
+	sendsBounds bool
+	sentBounds  int
 }
 
 func newEpisode(m *model.Model, log zerolog.Logger) *episode {
@@ -47,6 +50,7 @@ func (e *episode) copy(fork bool) *episode {
 	c := &episode{model: e.model, config: e.config, feeds: map[string]*feed{}}
 	if fork {
 		c.saved, c.node, c.parent, c.declared = e.saved, e.node, e.parent, e.declared
+		c.sendsBounds, c.sentBounds = e.sendsBounds, e.sentBounds
 	}
 	if fork && e.env != nil {
 		c.env = e.env.Clone()
@@ -110,7 +114,7 @@ func (e *episode) start(ctx context.Context, request *pb.Start) (*pb.SessionResp
 		return nil, err
 	}
 	e.env, e.declared, e.eachStep = env.New(dynamics...), request.Declared, eachStep
-	e.env.Config = e.config
+	e.env.Config, e.sendsBounds = e.config, request.Bounds
 	e.env.Seed(request.Seed)
 	e.log.Debug().Str("model", e.model.Name).Uint64("seed", request.Seed).Msg("episode started")
 
@@ -192,6 +196,9 @@ func (e *episode) transition(ctx context.Context, t env.Transition) (*pb.Session
 	data.Rewards = e.totals(e.eachStep)
 	e.node, e.parent = t.Node, t.Parent
 	result := &pb.Transition{Decision: t.Decision, Data: data, Statistics: e.statistics()}
+	if history := e.env.Progress().Bounds; e.sendsBounds {
+		result.Bounds, e.sentBounds = wire.EncodeBounds(history, e.sentBounds), history.Changes.Len()
+	}
 	if t.Changes != nil {
 		result.ActionChanges = &pb.ListPatch{Removed: wire.Bytes(t.Changes.Removed), Added: wire.Bytes(t.Changes.Added)}
 	} else {

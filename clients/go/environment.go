@@ -15,11 +15,8 @@ import (
 
 // Environment is an env.Interface whose episodes run on a server. Close frees its episode there.
 type Environment struct {
-	// Config.Reward runs here, on the statistics that each transition brings.
+	// Config.Reward runs here, on the statistics and bounds that each transition brings.
 	env.Config
-	// ServerReward, if it has a name, replaces Config.Reward. Rewards that need more than the statistics, such as
-	// integrals, are to be had only so.
-	ServerReward Function
 	// Declared observations ride on each transition, which spares Observe a round trip. Only their kinds and options count.
 	Declared []observation.Extractor
 
@@ -30,7 +27,6 @@ type Environment struct {
 	episode  uint64 // 0 for none
 	declared []string
 	progress reward.Progress
-	total    float64 // of ServerReward
 	open     []int64
 	mirrors  map[string]*mirror
 }
@@ -80,7 +76,7 @@ func (e *Environment) Restore(ctx context.Context, saved *env.Saved) (t env.Tran
 
 func (e *Environment) begin(ctx context.Context, load *pb.Load, configure *pb.Configure) (t env.Transition, exact bool, err error) {
 	e.Close()
-	e.episode, e.progress, e.total, e.open = e.session.numbers.Add(1), reward.Progress{}, 0, nil
+	e.episode, e.progress, e.open = e.session.numbers.Add(1), reward.Progress{}, nil
 	var response *pb.SessionResponse
 	for _, request := range []*pb.SessionRequest{
 		{Operation: &pb.SessionRequest_Load{Load: load}},
@@ -96,7 +92,7 @@ func (e *Environment) begin(ctx context.Context, load *pb.Load, configure *pb.Co
 }
 
 func (e *Environment) start() *pb.Start {
-	start := &pb.Start{Seed: e.nextSeed, Declared: new(pb.Query)}
+	start := &pb.Start{Seed: e.nextSeed, Declared: new(pb.Query), Bounds: true}
 	for _, d := range e.dynamics {
 		start.Decisions = append(start.Decisions, Function{d.Name(), wire.Values(wire.OptionsOf(d), true)}.encode())
 	}
@@ -105,9 +101,6 @@ func (e *Environment) start() *pb.Start {
 		if function, key := describe(o); !slices.Contains(e.declared, key) {
 			e.declared, start.Declared.Observations = append(e.declared, key), append(start.Declared.Observations, function.encode())
 		}
-	}
-	if e.ServerReward.Name != "" {
-		start.Declared.Rewards = []*pb.Function{e.ServerReward.encode()}
 	}
 	return start
 }
@@ -129,12 +122,8 @@ func (e *Environment) absorb(message *pb.Transition) (env.Transition, error) {
 	t := env.Transition{
 		Decision: message.Decision, Node: message.Statistics.Node, Parent: message.Statistics.Parent, Done: message.Decision == "",
 	}
-	if totals := message.Data.GetRewards(); len(totals) > 0 {
-		t.Reward, e.total = totals[0]-e.total, totals[0]
-	} else {
-		t.Reward = e.Reward(e.progress, progress)
-	}
-	e.progress = progress
+	progress.Bounds = wire.DecodeBounds(message.Bounds, e.progress.Bounds.Changes)
+	t.Reward, e.progress = e.Reward(e.progress, progress), progress
 	e.followObservations(t.Done, message.Data.GetObservations())
 	if patch := message.ActionChanges; patch != nil {
 		t.Changes = &env.Changes{Removed: wire.Elements[int64](patch.Removed), Added: wire.Elements[int64](patch.Added)}
@@ -150,6 +139,7 @@ func (e *Environment) absorb(message *pb.Transition) (env.Transition, error) {
 func (e *Environment) Fork(ctx context.Context) (env.Interface, error) {
 	fork := *e
 	fork.open, fork.mirrors = slices.Clone(e.open), nil
+	fork.progress.Bounds.Changes = e.progress.Bounds.Changes.Clone()
 	if e.episode == 0 {
 		return &fork, nil
 	}
@@ -169,7 +159,7 @@ func (e *Environment) Save(ctx context.Context) (*env.Saved, error) {
 	return savefile.Decode(response.GetFile().GetContent())
 }
 
-// Progress implements env.Interface. It has the statistics and the clocks only.
+// Progress implements env.Interface.
 func (e *Environment) Progress() reward.Progress { return e.progress }
 
 // Solution implements env.Interface.

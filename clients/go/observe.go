@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/branchwork/branchwork/internal/wire"
@@ -62,9 +63,17 @@ func (e *Environment) Observe(ctx context.Context, o observation.Extractor) erro
 	if observation.New(function.Name) == nil {
 		return fmt.Errorf("a server has only the built-in observations, not %T", o)
 	}
+	// All nodes that are asked for by id share a mirror, so that only their bounds travel and none is kept.
+	_, byID := function.Options["node"]
+	if byID {
+		key = function.Name + " " + nodeChannel
+	}
 	m := e.mirror(key)
-	if !m.current {
+	if !m.current || byID {
 		query := &pb.Query{Observations: []*pb.Function{function.encode()}}
+		if byID {
+			query.Observations[0].Channel = nodeChannel
+		}
 		response, err := e.call(ctx, &pb.SessionRequest{Operation: &pb.SessionRequest_Query{Query: query}})
 		if err != nil {
 			return err
@@ -76,6 +85,28 @@ func (e *Environment) Observe(ctx context.Context, o observation.Extractor) erro
 	}
 	for k, array := range o.Arrays() {
 		reflect.ValueOf(array.Data).Elem().Set(reflect.ValueOf(m.arrays[k].Data).Elem())
+		if byID {
+			detach(array)
+		}
 	}
 	return nil
+}
+
+const nodeChannel = "by id"
+
+// detach gives a dense array storage of its own, so that it outlasts a query about another node.
+func detach(array observation.Array) {
+	switch data := array.Data.(type) {
+	case *observation.Table:
+		*data = slices.Clone(*data)
+		for f, column := range *data {
+			(*data)[f] = slices.Clone(column)
+		}
+	case *[]float32:
+		*data = slices.Clone(*data)
+	case *[]float64:
+		*data = slices.Clone(*data)
+	case *[]int64:
+		*data = slices.Clone(*data)
+	}
 }

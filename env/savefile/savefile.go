@@ -51,7 +51,7 @@ func encodeParams(params solver.Params) *pb.Settings {
 func encodeMeaning(saved *env.Saved) *pb.Meaning {
 	c := saved.Checkpoint
 	m := &pb.Meaning{
-		Params: encodeParams(saved.Params), Solution: wire.EncodeSolution(c.Solution), Bounds: encodeBounds(&saved.Bounds),
+		Params: encodeParams(saved.Params), Solution: wire.EncodeSolution(c.Solution), Bounds: wire.EncodeBounds(saved.Bounds, 0),
 		Statistics: wire.EncodeProgress(reward.Progress{Stats: c.Stats, Elapsed: saved.Elapsed}),
 	}
 	for _, region := range c.Regions {
@@ -148,7 +148,7 @@ func decodeMeaning(m *pb.Meaning, saved *env.Saved) error {
 	}
 	saved.Params, saved.Elapsed = decodeParams(m.Params), progress.Elapsed
 	saved.Checkpoint = solver.Checkpoint{Solution: wire.DecodeSolution(m.Solution), Stats: progress.Stats}
-	saved.Bounds = decodeBounds(m.Bounds, saved.Origin.Model.Sense)
+	saved.Bounds = wire.DecodeBounds(m.Bounds, saved.Bounds.Changes)
 	for k, r := range m.Open {
 		if len(r.Lower) != len(r.Columns) || len(r.Upper) != len(r.Columns) {
 			return fmt.Errorf("open node %d has arrays of different lengths", k)

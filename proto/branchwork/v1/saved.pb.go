@@ -171,170 +171,6 @@ func (x *Meaning) GetBounds() *BoundHistory {
 	return nil
 }
 
-// BoundHistory is the course of both bounds, on which integral rewards rest.
-type BoundHistory struct {
-	state   protoimpl.MessageState `protogen:"open.v1"`
-	Changes []*BoundChange         `protobuf:"bytes,1,rep,name=changes,proto3" json:"changes,omitempty"`
-	// These are as minimisations: the default starts of an integral, and the unrounded dual bound with its total rise.
-	LoosestPrimal float64 `protobuf:"fixed64,2,opt,name=loosest_primal,json=loosestPrimal,proto3" json:"loosest_primal,omitempty"`
-	LoosestDual   float64 `protobuf:"fixed64,3,opt,name=loosest_dual,json=loosestDual,proto3" json:"loosest_dual,omitempty"`
-	Highest       float64 `protobuf:"fixed64,4,opt,name=highest,proto3" json:"highest,omitempty"`
-	Gain          float64 `protobuf:"fixed64,5,opt,name=gain,proto3" json:"gain,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *BoundHistory) Reset() {
-	*x = BoundHistory{}
-	mi := &file_branchwork_v1_saved_proto_msgTypes[2]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *BoundHistory) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*BoundHistory) ProtoMessage() {}
-
-func (x *BoundHistory) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_saved_proto_msgTypes[2]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use BoundHistory.ProtoReflect.Descriptor instead.
-func (*BoundHistory) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_saved_proto_rawDescGZIP(), []int{2}
-}
-
-func (x *BoundHistory) GetChanges() []*BoundChange {
-	if x != nil {
-		return x.Changes
-	}
-	return nil
-}
-
-func (x *BoundHistory) GetLoosestPrimal() float64 {
-	if x != nil {
-		return x.LoosestPrimal
-	}
-	return 0
-}
-
-func (x *BoundHistory) GetLoosestDual() float64 {
-	if x != nil {
-		return x.LoosestDual
-	}
-	return 0
-}
-
-func (x *BoundHistory) GetHighest() float64 {
-	if x != nil {
-		return x.Highest
-	}
-	return 0
-}
-
-func (x *BoundHistory) GetGain() float64 {
-	if x != nil {
-		return x.Gain
-	}
-	return 0
-}
-
-type BoundChange struct {
-	state             protoimpl.MessageState `protogen:"open.v1"`
-	Work              int64                  `protobuf:"varint,1,opt,name=work,proto3" json:"work,omitempty"`
-	SolverNanoseconds int64                  `protobuf:"varint,2,opt,name=solver_nanoseconds,json=solverNanoseconds,proto3" json:"solver_nanoseconds,omitempty"`
-	TotalNanoseconds  int64                  `protobuf:"varint,3,opt,name=total_nanoseconds,json=totalNanoseconds,proto3" json:"total_nanoseconds,omitempty"`
-	// In the model's own sense, with its constant.
-	PrimalBound float64 `protobuf:"fixed64,4,opt,name=primal_bound,json=primalBound,proto3" json:"primal_bound,omitempty"`
-	DualBound   float64 `protobuf:"fixed64,5,opt,name=dual_bound,json=dualBound,proto3" json:"dual_bound,omitempty"`
-	// The number of changes to the tree that came before.
-	Events        int64 `protobuf:"varint,6,opt,name=events,proto3" json:"events,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *BoundChange) Reset() {
-	*x = BoundChange{}
-	mi := &file_branchwork_v1_saved_proto_msgTypes[3]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *BoundChange) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*BoundChange) ProtoMessage() {}
-
-func (x *BoundChange) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_saved_proto_msgTypes[3]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use BoundChange.ProtoReflect.Descriptor instead.
-func (*BoundChange) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_saved_proto_rawDescGZIP(), []int{3}
-}
-
-func (x *BoundChange) GetWork() int64 {
-	if x != nil {
-		return x.Work
-	}
-	return 0
-}
-
-func (x *BoundChange) GetSolverNanoseconds() int64 {
-	if x != nil {
-		return x.SolverNanoseconds
-	}
-	return 0
-}
-
-func (x *BoundChange) GetTotalNanoseconds() int64 {
-	if x != nil {
-		return x.TotalNanoseconds
-	}
-	return 0
-}
-
-func (x *BoundChange) GetPrimalBound() float64 {
-	if x != nil {
-		return x.PrimalBound
-	}
-	return 0
-}
-
-func (x *BoundChange) GetDualBound() float64 {
-	if x != nil {
-		return x.DualBound
-	}
-	return 0
-}
-
-func (x *BoundChange) GetEvents() int64 {
-	if x != nil {
-		return x.Events
-	}
-	return 0
-}
-
 // OpenRegion is the points that satisfy lower[k] ≤ x[columns[k]] ≤ upper[k] for each k.
 type OpenRegion struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -349,7 +185,7 @@ type OpenRegion struct {
 
 func (x *OpenRegion) Reset() {
 	*x = OpenRegion{}
-	mi := &file_branchwork_v1_saved_proto_msgTypes[4]
+	mi := &file_branchwork_v1_saved_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -361,7 +197,7 @@ func (x *OpenRegion) String() string {
 func (*OpenRegion) ProtoMessage() {}
 
 func (x *OpenRegion) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_saved_proto_msgTypes[4]
+	mi := &file_branchwork_v1_saved_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -374,7 +210,7 @@ func (x *OpenRegion) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenRegion.ProtoReflect.Descriptor instead.
 func (*OpenRegion) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_saved_proto_rawDescGZIP(), []int{4}
+	return file_branchwork_v1_saved_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *OpenRegion) GetColumns() []int32 {
@@ -423,7 +259,7 @@ type History struct {
 
 func (x *History) Reset() {
 	*x = History{}
-	mi := &file_branchwork_v1_saved_proto_msgTypes[5]
+	mi := &file_branchwork_v1_saved_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -435,7 +271,7 @@ func (x *History) String() string {
 func (*History) ProtoMessage() {}
 
 func (x *History) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_saved_proto_msgTypes[5]
+	mi := &file_branchwork_v1_saved_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -448,7 +284,7 @@ func (x *History) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use History.ProtoReflect.Descriptor instead.
 func (*History) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_saved_proto_rawDescGZIP(), []int{5}
+	return file_branchwork_v1_saved_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *History) GetSeed() uint64 {
@@ -506,7 +342,7 @@ type JournalEntry struct {
 
 func (x *JournalEntry) Reset() {
 	*x = JournalEntry{}
-	mi := &file_branchwork_v1_saved_proto_msgTypes[6]
+	mi := &file_branchwork_v1_saved_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -518,7 +354,7 @@ func (x *JournalEntry) String() string {
 func (*JournalEntry) ProtoMessage() {}
 
 func (x *JournalEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_saved_proto_msgTypes[6]
+	mi := &file_branchwork_v1_saved_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -531,7 +367,7 @@ func (x *JournalEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JournalEntry.ProtoReflect.Descriptor instead.
 func (*JournalEntry) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_saved_proto_rawDescGZIP(), []int{6}
+	return file_branchwork_v1_saved_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *JournalEntry) GetStep() *Step {
@@ -580,21 +416,7 @@ const file_branchwork_v1_saved_proto_rawDesc = "" +
 	"\bsolution\x18\x03 \x01(\fH\x00R\bsolution\x88\x01\x01\x12-\n" +
 	"\x04open\x18\x04 \x03(\v2\x19.branchwork.v1.OpenRegionR\x04open\x123\n" +
 	"\x06bounds\x18\x05 \x01(\v2\x1b.branchwork.v1.BoundHistoryR\x06boundsB\v\n" +
-	"\t_solution\"\xbc\x01\n" +
-	"\fBoundHistory\x124\n" +
-	"\achanges\x18\x01 \x03(\v2\x1a.branchwork.v1.BoundChangeR\achanges\x12%\n" +
-	"\x0eloosest_primal\x18\x02 \x01(\x01R\rloosestPrimal\x12!\n" +
-	"\floosest_dual\x18\x03 \x01(\x01R\vloosestDual\x12\x18\n" +
-	"\ahighest\x18\x04 \x01(\x01R\ahighest\x12\x12\n" +
-	"\x04gain\x18\x05 \x01(\x01R\x04gain\"\xd7\x01\n" +
-	"\vBoundChange\x12\x12\n" +
-	"\x04work\x18\x01 \x01(\x03R\x04work\x12-\n" +
-	"\x12solver_nanoseconds\x18\x02 \x01(\x03R\x11solverNanoseconds\x12+\n" +
-	"\x11total_nanoseconds\x18\x03 \x01(\x03R\x10totalNanoseconds\x12!\n" +
-	"\fprimal_bound\x18\x04 \x01(\x01R\vprimalBound\x12\x1d\n" +
-	"\n" +
-	"dual_bound\x18\x05 \x01(\x01R\tdualBound\x12\x16\n" +
-	"\x06events\x18\x06 \x01(\x03R\x06events\"h\n" +
+	"\t_solution\"h\n" +
 	"\n" +
 	"OpenRegion\x12\x18\n" +
 	"\acolumns\x18\x01 \x03(\x05R\acolumns\x12\x14\n" +
@@ -626,37 +448,35 @@ func file_branchwork_v1_saved_proto_rawDescGZIP() []byte {
 	return file_branchwork_v1_saved_proto_rawDescData
 }
 
-var file_branchwork_v1_saved_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_branchwork_v1_saved_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_branchwork_v1_saved_proto_goTypes = []any{
 	(*SavedEpisode)(nil), // 0: branchwork.v1.SavedEpisode
 	(*Meaning)(nil),      // 1: branchwork.v1.Meaning
-	(*BoundHistory)(nil), // 2: branchwork.v1.BoundHistory
-	(*BoundChange)(nil),  // 3: branchwork.v1.BoundChange
-	(*OpenRegion)(nil),   // 4: branchwork.v1.OpenRegion
-	(*History)(nil),      // 5: branchwork.v1.History
-	(*JournalEntry)(nil), // 6: branchwork.v1.JournalEntry
-	(*Problem)(nil),      // 7: branchwork.v1.Problem
-	(*Settings)(nil),     // 8: branchwork.v1.Settings
-	(*Statistics)(nil),   // 9: branchwork.v1.Statistics
-	(*Step)(nil),         // 10: branchwork.v1.Step
+	(*OpenRegion)(nil),   // 2: branchwork.v1.OpenRegion
+	(*History)(nil),      // 3: branchwork.v1.History
+	(*JournalEntry)(nil), // 4: branchwork.v1.JournalEntry
+	(*Problem)(nil),      // 5: branchwork.v1.Problem
+	(*Settings)(nil),     // 6: branchwork.v1.Settings
+	(*Statistics)(nil),   // 7: branchwork.v1.Statistics
+	(*BoundHistory)(nil), // 8: branchwork.v1.BoundHistory
+	(*Step)(nil),         // 9: branchwork.v1.Step
 }
 var file_branchwork_v1_saved_proto_depIdxs = []int32{
-	7,  // 0: branchwork.v1.SavedEpisode.problem:type_name -> branchwork.v1.Problem
+	5,  // 0: branchwork.v1.SavedEpisode.problem:type_name -> branchwork.v1.Problem
 	1,  // 1: branchwork.v1.SavedEpisode.meaning:type_name -> branchwork.v1.Meaning
-	5,  // 2: branchwork.v1.SavedEpisode.history:type_name -> branchwork.v1.History
-	8,  // 3: branchwork.v1.Meaning.params:type_name -> branchwork.v1.Settings
-	9,  // 4: branchwork.v1.Meaning.statistics:type_name -> branchwork.v1.Statistics
-	4,  // 5: branchwork.v1.Meaning.open:type_name -> branchwork.v1.OpenRegion
-	2,  // 6: branchwork.v1.Meaning.bounds:type_name -> branchwork.v1.BoundHistory
-	3,  // 7: branchwork.v1.BoundHistory.changes:type_name -> branchwork.v1.BoundChange
-	8,  // 8: branchwork.v1.History.params:type_name -> branchwork.v1.Settings
-	6,  // 9: branchwork.v1.History.journal:type_name -> branchwork.v1.JournalEntry
-	10, // 10: branchwork.v1.JournalEntry.step:type_name -> branchwork.v1.Step
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	3,  // 2: branchwork.v1.SavedEpisode.history:type_name -> branchwork.v1.History
+	6,  // 3: branchwork.v1.Meaning.params:type_name -> branchwork.v1.Settings
+	7,  // 4: branchwork.v1.Meaning.statistics:type_name -> branchwork.v1.Statistics
+	2,  // 5: branchwork.v1.Meaning.open:type_name -> branchwork.v1.OpenRegion
+	8,  // 6: branchwork.v1.Meaning.bounds:type_name -> branchwork.v1.BoundHistory
+	6,  // 7: branchwork.v1.History.params:type_name -> branchwork.v1.Settings
+	4,  // 8: branchwork.v1.History.journal:type_name -> branchwork.v1.JournalEntry
+	9,  // 9: branchwork.v1.JournalEntry.step:type_name -> branchwork.v1.Step
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_branchwork_v1_saved_proto_init() }
@@ -672,7 +492,7 @@ func file_branchwork_v1_saved_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_branchwork_v1_saved_proto_rawDesc), len(file_branchwork_v1_saved_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1097,7 +1097,9 @@ type Start struct {
 	// The decisions to stop at, such as "branch". With none, the solve runs to its end.
 	Decisions []*Function `protobuf:"bytes,2,rep,name=decisions,proto3" json:"decisions,omitempty"`
 	// What every Transition carries.
-	Declared      *Query `protobuf:"bytes,3,opt,name=declared,proto3" json:"declared,omitempty"`
+	Declared *Query `protobuf:"bytes,3,opt,name=declared,proto3" json:"declared,omitempty"`
+	// Every Transition carries `bounds`, for a client that computes integrals itself.
+	Bounds        bool `protobuf:"varint,4,opt,name=bounds,proto3" json:"bounds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1151,6 +1153,13 @@ func (x *Start) GetDeclared() *Query {
 		return x.Declared
 	}
 	return nil
+}
+
+func (x *Start) GetBounds() bool {
+	if x != nil {
+		return x.Bounds
+	}
+	return false
 }
 
 // Step answers the pending decision and solves up to the next. The result is a Transition.
@@ -1949,7 +1958,9 @@ type Transition struct {
 	// How the open nodes differ from those of the episode's last node selection. A fork inherits these.
 	ActionChanges *ListPatch `protobuf:"bytes,5,opt,name=action_changes,json=actionChanges,proto3" json:"action_changes,omitempty"`
 	// A saved episode could not be replayed, and goes on from its incumbent and open nodes.
-	Resumed       bool `protobuf:"varint,6,opt,name=resumed,proto3" json:"resumed,omitempty"`
+	Resumed bool `protobuf:"varint,6,opt,name=resumed,proto3" json:"resumed,omitempty"`
+	// If Start asked for it, with the changes since the last Transition only.
+	Bounds        *BoundHistory `protobuf:"bytes,7,opt,name=bounds,proto3" json:"bounds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2026,6 +2037,185 @@ func (x *Transition) GetResumed() bool {
 	return false
 }
 
+func (x *Transition) GetBounds() *BoundHistory {
+	if x != nil {
+		return x.Bounds
+	}
+	return nil
+}
+
+// BoundHistory is the course of both bounds, on which integral rewards rest.
+type BoundHistory struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Changes []*BoundChange         `protobuf:"bytes,1,rep,name=changes,proto3" json:"changes,omitempty"`
+	// These are as minimisations: the default starts of an integral, and the unrounded dual bound with its total rise.
+	LoosestPrimal float64 `protobuf:"fixed64,2,opt,name=loosest_primal,json=loosestPrimal,proto3" json:"loosest_primal,omitempty"`
+	LoosestDual   float64 `protobuf:"fixed64,3,opt,name=loosest_dual,json=loosestDual,proto3" json:"loosest_dual,omitempty"`
+	Highest       float64 `protobuf:"fixed64,4,opt,name=highest,proto3" json:"highest,omitempty"`
+	Gain          float64 `protobuf:"fixed64,5,opt,name=gain,proto3" json:"gain,omitempty"`
+	Maximize      bool    `protobuf:"varint,6,opt,name=maximize,proto3" json:"maximize,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BoundHistory) Reset() {
+	*x = BoundHistory{}
+	mi := &file_branchwork_v1_solver_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BoundHistory) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BoundHistory) ProtoMessage() {}
+
+func (x *BoundHistory) ProtoReflect() protoreflect.Message {
+	mi := &file_branchwork_v1_solver_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BoundHistory.ProtoReflect.Descriptor instead.
+func (*BoundHistory) Descriptor() ([]byte, []int) {
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *BoundHistory) GetChanges() []*BoundChange {
+	if x != nil {
+		return x.Changes
+	}
+	return nil
+}
+
+func (x *BoundHistory) GetLoosestPrimal() float64 {
+	if x != nil {
+		return x.LoosestPrimal
+	}
+	return 0
+}
+
+func (x *BoundHistory) GetLoosestDual() float64 {
+	if x != nil {
+		return x.LoosestDual
+	}
+	return 0
+}
+
+func (x *BoundHistory) GetHighest() float64 {
+	if x != nil {
+		return x.Highest
+	}
+	return 0
+}
+
+func (x *BoundHistory) GetGain() float64 {
+	if x != nil {
+		return x.Gain
+	}
+	return 0
+}
+
+func (x *BoundHistory) GetMaximize() bool {
+	if x != nil {
+		return x.Maximize
+	}
+	return false
+}
+
+type BoundChange struct {
+	state             protoimpl.MessageState `protogen:"open.v1"`
+	Work              int64                  `protobuf:"varint,1,opt,name=work,proto3" json:"work,omitempty"`
+	SolverNanoseconds int64                  `protobuf:"varint,2,opt,name=solver_nanoseconds,json=solverNanoseconds,proto3" json:"solver_nanoseconds,omitempty"`
+	TotalNanoseconds  int64                  `protobuf:"varint,3,opt,name=total_nanoseconds,json=totalNanoseconds,proto3" json:"total_nanoseconds,omitempty"`
+	// In the model's own sense, with its constant.
+	PrimalBound float64 `protobuf:"fixed64,4,opt,name=primal_bound,json=primalBound,proto3" json:"primal_bound,omitempty"`
+	DualBound   float64 `protobuf:"fixed64,5,opt,name=dual_bound,json=dualBound,proto3" json:"dual_bound,omitempty"`
+	// The number of changes to the tree that came before.
+	Events        int64 `protobuf:"varint,6,opt,name=events,proto3" json:"events,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BoundChange) Reset() {
+	*x = BoundChange{}
+	mi := &file_branchwork_v1_solver_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BoundChange) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BoundChange) ProtoMessage() {}
+
+func (x *BoundChange) ProtoReflect() protoreflect.Message {
+	mi := &file_branchwork_v1_solver_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BoundChange.ProtoReflect.Descriptor instead.
+func (*BoundChange) Descriptor() ([]byte, []int) {
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *BoundChange) GetWork() int64 {
+	if x != nil {
+		return x.Work
+	}
+	return 0
+}
+
+func (x *BoundChange) GetSolverNanoseconds() int64 {
+	if x != nil {
+		return x.SolverNanoseconds
+	}
+	return 0
+}
+
+func (x *BoundChange) GetTotalNanoseconds() int64 {
+	if x != nil {
+		return x.TotalNanoseconds
+	}
+	return 0
+}
+
+func (x *BoundChange) GetPrimalBound() float64 {
+	if x != nil {
+		return x.PrimalBound
+	}
+	return 0
+}
+
+func (x *BoundChange) GetDualBound() float64 {
+	if x != nil {
+		return x.DualBound
+	}
+	return 0
+}
+
+func (x *BoundChange) GetEvents() int64 {
+	if x != nil {
+		return x.Events
+	}
+	return 0
+}
+
 type Statistics struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// "unsolved" until the end; then "optimal", "infeasible", "unbounded", "interrupted", or a limit such as "time_limit".
@@ -2061,7 +2251,7 @@ type Statistics struct {
 
 func (x *Statistics) Reset() {
 	*x = Statistics{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[23]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2073,7 +2263,7 @@ func (x *Statistics) String() string {
 func (*Statistics) ProtoMessage() {}
 
 func (x *Statistics) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[23]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2086,7 +2276,7 @@ func (x *Statistics) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Statistics.ProtoReflect.Descriptor instead.
 func (*Statistics) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{23}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Statistics) GetStatus() string {
@@ -2234,7 +2424,7 @@ type Data struct {
 
 func (x *Data) Reset() {
 	*x = Data{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[24]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2246,7 +2436,7 @@ func (x *Data) String() string {
 func (*Data) ProtoMessage() {}
 
 func (x *Data) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[24]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2259,7 +2449,7 @@ func (x *Data) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Data.ProtoReflect.Descriptor instead.
 func (*Data) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{24}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Data) GetObservations() []*Observation {
@@ -2291,7 +2481,7 @@ type Observation struct {
 
 func (x *Observation) Reset() {
 	*x = Observation{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[25]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2303,7 +2493,7 @@ func (x *Observation) String() string {
 func (*Observation) ProtoMessage() {}
 
 func (x *Observation) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[25]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2316,7 +2506,7 @@ func (x *Observation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Observation.ProtoReflect.Descriptor instead.
 func (*Observation) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{25}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Observation) GetDense() []*DensePatch {
@@ -2368,7 +2558,7 @@ type DensePatch struct {
 
 func (x *DensePatch) Reset() {
 	*x = DensePatch{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[26]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2380,7 +2570,7 @@ func (x *DensePatch) String() string {
 func (*DensePatch) ProtoMessage() {}
 
 func (x *DensePatch) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[26]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2393,7 +2583,7 @@ func (x *DensePatch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DensePatch.ProtoReflect.Descriptor instead.
 func (*DensePatch) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{26}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *DensePatch) GetName() string {
@@ -2471,7 +2661,7 @@ type SparsePatch struct {
 
 func (x *SparsePatch) Reset() {
 	*x = SparsePatch{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[27]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2483,7 +2673,7 @@ func (x *SparsePatch) String() string {
 func (*SparsePatch) ProtoMessage() {}
 
 func (x *SparsePatch) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[27]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2496,7 +2686,7 @@ func (x *SparsePatch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SparsePatch.ProtoReflect.Descriptor instead.
 func (*SparsePatch) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{27}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *SparsePatch) GetName() string {
@@ -2560,7 +2750,7 @@ type ListPatch struct {
 
 func (x *ListPatch) Reset() {
 	*x = ListPatch{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[28]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2572,7 +2762,7 @@ func (x *ListPatch) String() string {
 func (*ListPatch) ProtoMessage() {}
 
 func (x *ListPatch) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[28]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2585,7 +2775,7 @@ func (x *ListPatch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPatch.ProtoReflect.Descriptor instead.
 func (*ListPatch) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{28}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *ListPatch) GetName() string {
@@ -2640,7 +2830,7 @@ type Error struct {
 
 func (x *Error) Reset() {
 	*x = Error{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[29]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2652,7 +2842,7 @@ func (x *Error) String() string {
 func (*Error) ProtoMessage() {}
 
 func (x *Error) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[29]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2665,7 +2855,7 @@ func (x *Error) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Error.ProtoReflect.Descriptor instead.
 func (*Error) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{29}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Error) GetCode() ErrorCode {
@@ -2755,11 +2945,12 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"\x06params\x18\x01 \x01(\v2\x17.branchwork.v1.SettingsR\x06params\x12\x12\n" +
 	"\x04list\x18\x02 \x01(\bR\x04list\x12%\n" +
 	"\x0estart_solution\x18\x03 \x03(\x01R\rstartSolution\x12\x18\n" +
-	"\aoptimum\x18\x04 \x03(\x01R\aoptimum\"\x84\x01\n" +
+	"\aoptimum\x18\x04 \x03(\x01R\aoptimum\"\x9c\x01\n" +
 	"\x05Start\x12\x12\n" +
 	"\x04seed\x18\x01 \x01(\x04R\x04seed\x125\n" +
 	"\tdecisions\x18\x02 \x03(\v2\x17.branchwork.v1.FunctionR\tdecisions\x120\n" +
-	"\bdeclared\x18\x03 \x01(\v2\x14.branchwork.v1.QueryR\bdeclared\"u\n" +
+	"\bdeclared\x18\x03 \x01(\v2\x14.branchwork.v1.QueryR\bdeclared\x12\x16\n" +
+	"\x06bounds\x18\x04 \x01(\bR\x06bounds\"u\n" +
 	"\x04Step\x12-\n" +
 	"\x06action\x18\x01 \x01(\v2\x15.branchwork.v1.ActionR\x06action\x12\x16\n" +
 	"\x06finish\x18\x02 \x01(\bR\x06finish\x12\x1b\n" +
@@ -2810,7 +3001,7 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"\n" +
 	"statistics\x18\x03 \x01(\v2\x19.branchwork.v1.StatisticsR\n" +
 	"statisticsB\v\n" +
-	"\t_solution\"\x86\x02\n" +
+	"\t_solution\"\xbb\x02\n" +
 	"\n" +
 	"Transition\x12\x1a\n" +
 	"\bdecision\x18\x01 \x01(\tR\bdecision\x12\x1d\n" +
@@ -2821,7 +3012,23 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"statistics\x18\x04 \x01(\v2\x19.branchwork.v1.StatisticsR\n" +
 	"statistics\x12?\n" +
 	"\x0eaction_changes\x18\x05 \x01(\v2\x18.branchwork.v1.ListPatchR\ractionChanges\x12\x18\n" +
-	"\aresumed\x18\x06 \x01(\bR\aresumed\"\xaf\x04\n" +
+	"\aresumed\x18\x06 \x01(\bR\aresumed\x123\n" +
+	"\x06bounds\x18\a \x01(\v2\x1b.branchwork.v1.BoundHistoryR\x06bounds\"\xd8\x01\n" +
+	"\fBoundHistory\x124\n" +
+	"\achanges\x18\x01 \x03(\v2\x1a.branchwork.v1.BoundChangeR\achanges\x12%\n" +
+	"\x0eloosest_primal\x18\x02 \x01(\x01R\rloosestPrimal\x12!\n" +
+	"\floosest_dual\x18\x03 \x01(\x01R\vloosestDual\x12\x18\n" +
+	"\ahighest\x18\x04 \x01(\x01R\ahighest\x12\x12\n" +
+	"\x04gain\x18\x05 \x01(\x01R\x04gain\x12\x1a\n" +
+	"\bmaximize\x18\x06 \x01(\bR\bmaximize\"\xd7\x01\n" +
+	"\vBoundChange\x12\x12\n" +
+	"\x04work\x18\x01 \x01(\x03R\x04work\x12-\n" +
+	"\x12solver_nanoseconds\x18\x02 \x01(\x03R\x11solverNanoseconds\x12+\n" +
+	"\x11total_nanoseconds\x18\x03 \x01(\x03R\x10totalNanoseconds\x12!\n" +
+	"\fprimal_bound\x18\x04 \x01(\x01R\vprimalBound\x12\x1d\n" +
+	"\n" +
+	"dual_bound\x18\x05 \x01(\x01R\tdualBound\x12\x16\n" +
+	"\x06events\x18\x06 \x01(\x03R\x06events\"\xaf\x04\n" +
 	"\n" +
 	"Statistics\x12\x16\n" +
 	"\x06status\x18\x01 \x01(\tR\x06status\x12!\n" +
@@ -2913,7 +3120,7 @@ func file_branchwork_v1_solver_proto_rawDescGZIP() []byte {
 }
 
 var file_branchwork_v1_solver_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_branchwork_v1_solver_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
+var file_branchwork_v1_solver_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
 var file_branchwork_v1_solver_proto_goTypes = []any{
 	(ElementType)(0),        // 0: branchwork.v1.ElementType
 	(ErrorCode)(0),          // 1: branchwork.v1.ErrorCode
@@ -2940,14 +3147,16 @@ var file_branchwork_v1_solver_proto_goTypes = []any{
 	(*Summary)(nil),         // 22: branchwork.v1.Summary
 	(*Description)(nil),     // 23: branchwork.v1.Description
 	(*Transition)(nil),      // 24: branchwork.v1.Transition
-	(*Statistics)(nil),      // 25: branchwork.v1.Statistics
-	(*Data)(nil),            // 26: branchwork.v1.Data
-	(*Observation)(nil),     // 27: branchwork.v1.Observation
-	(*DensePatch)(nil),      // 28: branchwork.v1.DensePatch
-	(*SparsePatch)(nil),     // 29: branchwork.v1.SparsePatch
-	(*ListPatch)(nil),       // 30: branchwork.v1.ListPatch
-	(*Error)(nil),           // 31: branchwork.v1.Error
-	nil,                     // 32: branchwork.v1.Settings.ValuesEntry
+	(*BoundHistory)(nil),    // 25: branchwork.v1.BoundHistory
+	(*BoundChange)(nil),     // 26: branchwork.v1.BoundChange
+	(*Statistics)(nil),      // 27: branchwork.v1.Statistics
+	(*Data)(nil),            // 28: branchwork.v1.Data
+	(*Observation)(nil),     // 29: branchwork.v1.Observation
+	(*DensePatch)(nil),      // 30: branchwork.v1.DensePatch
+	(*SparsePatch)(nil),     // 31: branchwork.v1.SparsePatch
+	(*ListPatch)(nil),       // 32: branchwork.v1.ListPatch
+	(*Error)(nil),           // 33: branchwork.v1.Error
+	nil,                     // 34: branchwork.v1.Settings.ValuesEntry
 }
 var file_branchwork_v1_solver_proto_depIdxs = []int32{
 	4,  // 0: branchwork.v1.SessionRequest.load:type_name -> branchwork.v1.Load
@@ -2961,11 +3170,11 @@ var file_branchwork_v1_solver_proto_depIdxs = []int32{
 	17, // 8: branchwork.v1.SessionRequest.cancel:type_name -> branchwork.v1.Cancel
 	18, // 9: branchwork.v1.SessionRequest.close:type_name -> branchwork.v1.Close
 	16, // 10: branchwork.v1.SessionRequest.save:type_name -> branchwork.v1.Save
-	31, // 11: branchwork.v1.SessionResponse.error:type_name -> branchwork.v1.Error
+	33, // 11: branchwork.v1.SessionResponse.error:type_name -> branchwork.v1.Error
 	22, // 12: branchwork.v1.SessionResponse.summary:type_name -> branchwork.v1.Summary
 	20, // 13: branchwork.v1.SessionResponse.params:type_name -> branchwork.v1.Settings
 	24, // 14: branchwork.v1.SessionResponse.transition:type_name -> branchwork.v1.Transition
-	26, // 15: branchwork.v1.SessionResponse.data:type_name -> branchwork.v1.Data
+	28, // 15: branchwork.v1.SessionResponse.data:type_name -> branchwork.v1.Data
 	23, // 16: branchwork.v1.SessionResponse.description:type_name -> branchwork.v1.Description
 	6,  // 17: branchwork.v1.SessionResponse.file:type_name -> branchwork.v1.File
 	6,  // 18: branchwork.v1.Load.file:type_name -> branchwork.v1.File
@@ -2980,25 +3189,27 @@ var file_branchwork_v1_solver_proto_depIdxs = []int32{
 	19, // 27: branchwork.v1.Query.observations:type_name -> branchwork.v1.Function
 	19, // 28: branchwork.v1.Query.rewards:type_name -> branchwork.v1.Function
 	20, // 29: branchwork.v1.Function.options:type_name -> branchwork.v1.Settings
-	32, // 30: branchwork.v1.Settings.values:type_name -> branchwork.v1.Settings.ValuesEntry
-	25, // 31: branchwork.v1.Description.statistics:type_name -> branchwork.v1.Statistics
-	26, // 32: branchwork.v1.Transition.data:type_name -> branchwork.v1.Data
-	25, // 33: branchwork.v1.Transition.statistics:type_name -> branchwork.v1.Statistics
-	30, // 34: branchwork.v1.Transition.action_changes:type_name -> branchwork.v1.ListPatch
-	27, // 35: branchwork.v1.Data.observations:type_name -> branchwork.v1.Observation
-	28, // 36: branchwork.v1.Observation.dense:type_name -> branchwork.v1.DensePatch
-	29, // 37: branchwork.v1.Observation.sparse:type_name -> branchwork.v1.SparsePatch
-	30, // 38: branchwork.v1.Observation.lists:type_name -> branchwork.v1.ListPatch
-	0,  // 39: branchwork.v1.DensePatch.type:type_name -> branchwork.v1.ElementType
-	1,  // 40: branchwork.v1.Error.code:type_name -> branchwork.v1.ErrorCode
-	21, // 41: branchwork.v1.Settings.ValuesEntry.value:type_name -> branchwork.v1.Value
-	2,  // 42: branchwork.v1.SolverService.Session:input_type -> branchwork.v1.SessionRequest
-	3,  // 43: branchwork.v1.SolverService.Session:output_type -> branchwork.v1.SessionResponse
-	43, // [43:44] is the sub-list for method output_type
-	42, // [42:43] is the sub-list for method input_type
-	42, // [42:42] is the sub-list for extension type_name
-	42, // [42:42] is the sub-list for extension extendee
-	0,  // [0:42] is the sub-list for field type_name
+	34, // 30: branchwork.v1.Settings.values:type_name -> branchwork.v1.Settings.ValuesEntry
+	27, // 31: branchwork.v1.Description.statistics:type_name -> branchwork.v1.Statistics
+	28, // 32: branchwork.v1.Transition.data:type_name -> branchwork.v1.Data
+	27, // 33: branchwork.v1.Transition.statistics:type_name -> branchwork.v1.Statistics
+	32, // 34: branchwork.v1.Transition.action_changes:type_name -> branchwork.v1.ListPatch
+	25, // 35: branchwork.v1.Transition.bounds:type_name -> branchwork.v1.BoundHistory
+	26, // 36: branchwork.v1.BoundHistory.changes:type_name -> branchwork.v1.BoundChange
+	29, // 37: branchwork.v1.Data.observations:type_name -> branchwork.v1.Observation
+	30, // 38: branchwork.v1.Observation.dense:type_name -> branchwork.v1.DensePatch
+	31, // 39: branchwork.v1.Observation.sparse:type_name -> branchwork.v1.SparsePatch
+	32, // 40: branchwork.v1.Observation.lists:type_name -> branchwork.v1.ListPatch
+	0,  // 41: branchwork.v1.DensePatch.type:type_name -> branchwork.v1.ElementType
+	1,  // 42: branchwork.v1.Error.code:type_name -> branchwork.v1.ErrorCode
+	21, // 43: branchwork.v1.Settings.ValuesEntry.value:type_name -> branchwork.v1.Value
+	2,  // 44: branchwork.v1.SolverService.Session:input_type -> branchwork.v1.SessionRequest
+	3,  // 45: branchwork.v1.SolverService.Session:output_type -> branchwork.v1.SessionResponse
+	45, // [45:46] is the sub-list for method output_type
+	44, // [44:45] is the sub-list for method input_type
+	44, // [44:44] is the sub-list for extension type_name
+	44, // [44:44] is the sub-list for extension extendee
+	0,  // [0:44] is the sub-list for field type_name
 }
 
 func init() { file_branchwork_v1_solver_proto_init() }
@@ -3050,7 +3261,7 @@ func file_branchwork_v1_solver_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_branchwork_v1_solver_proto_rawDesc), len(file_branchwork_v1_solver_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   31,
+			NumMessages:   33,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

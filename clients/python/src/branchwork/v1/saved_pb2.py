@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from branchwork.v1 import solver_pb2 as branchwork_dot_v1_dot_solver__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x62ranchwork/v1/saved.proto\x12\rbranchwork.v1\x1a\x1a\x62ranchwork/v1/solver.proto\"\xbe\x01\n\x0cSavedEpisode\x12\x18\n\x07version\x18\x01 \x01(\rR\x07version\x12\x30\n\x07problem\x18\x02 \x01(\x0b\x32\x16.branchwork.v1.ProblemR\x07problem\x12\x30\n\x07meaning\x18\x03 \x01(\x0b\x32\x16.branchwork.v1.MeaningR\x07meaning\x12\x30\n\x07history\x18\x04 \x01(\x0b\x32\x16.branchwork.v1.HistoryR\x07history\"\x87\x02\n\x07Meaning\x12/\n\x06params\x18\x01 \x01(\x0b\x32\x17.branchwork.v1.SettingsR\x06params\x12\x39\n\nstatistics\x18\x02 \x01(\x0b\x32\x19.branchwork.v1.StatisticsR\nstatistics\x12\x1f\n\x08solution\x18\x03 \x01(\x0cH\x00R\x08solution\x88\x01\x01\x12-\n\x04open\x18\x04 \x03(\x0b\x32\x19.branchwork.v1.OpenRegionR\x04open\x12\x33\n\x06\x62ounds\x18\x05 \x01(\x0b\x32\x1b.branchwork.v1.BoundHistoryR\x06\x62oundsB\x0b\n\t_solution\"\xbc\x01\n\x0c\x42oundHistory\x12\x34\n\x07\x63hanges\x18\x01 \x03(\x0b\x32\x1a.branchwork.v1.BoundChangeR\x07\x63hanges\x12%\n\x0eloosest_primal\x18\x02 \x01(\x01R\rloosestPrimal\x12!\n\x0cloosest_dual\x18\x03 \x01(\x01R\x0bloosestDual\x12\x18\n\x07highest\x18\x04 \x01(\x01R\x07highest\x12\x12\n\x04gain\x18\x05 \x01(\x01R\x04gain\"\xd7\x01\n\x0b\x42oundChange\x12\x12\n\x04work\x18\x01 \x01(\x03R\x04work\x12-\n\x12solver_nanoseconds\x18\x02 \x01(\x03R\x11solverNanoseconds\x12+\n\x11total_nanoseconds\x18\x03 \x01(\x03R\x10totalNanoseconds\x12!\n\x0cprimal_bound\x18\x04 \x01(\x01R\x0bprimalBound\x12\x1d\n\ndual_bound\x18\x05 \x01(\x01R\tdualBound\x12\x16\n\x06\x65vents\x18\x06 \x01(\x03R\x06\x65vents\"h\n\nOpenRegion\x12\x18\n\x07\x63olumns\x18\x01 \x03(\x05R\x07\x63olumns\x12\x14\n\x05lower\x18\x02 \x03(\x01R\x05lower\x12\x14\n\x05upper\x18\x03 \x03(\x01R\x05upper\x12\x14\n\x05\x62ound\x18\x04 \x01(\x01R\x05\x62ound\"\xe0\x01\n\x07History\x12\x12\n\x04seed\x18\x01 \x01(\x04R\x04seed\x12/\n\x06params\x18\x02 \x01(\x0b\x32\x17.branchwork.v1.SettingsR\x06params\x12%\n\x0estart_solution\x18\x03 \x03(\x01R\rstartSolution\x12\x35\n\x07journal\x18\x04 \x03(\x0b\x32\x1b.branchwork.v1.JournalEntryR\x07journal\x12\x16\n\x06polled\x18\x05 \x01(\x03R\x06polled\x12\x1a\n\x08\x64\x65\x63ision\x18\x06 \x01(\tR\x08\x64\x65\x63ision\"\x96\x01\n\x0cJournalEntry\x12\'\n\x04step\x18\x01 \x01(\x0b\x32\x13.branchwork.v1.StepR\x04step\x12\x1a\n\x08\x64\x65\x63ision\x18\x02 \x01(\tR\x08\x64\x65\x63ision\x12\x12\n\x04work\x18\x03 \x01(\x03R\x04work\x12-\n\x12solver_nanoseconds\x18\x04 \x01(\x03R\x11solverNanosecondsBCZAgithub.com/branchwork/branchwork/proto/branchwork/v1;branchworkv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x62ranchwork/v1/saved.proto\x12\rbranchwork.v1\x1a\x1a\x62ranchwork/v1/solver.proto\"\xbe\x01\n\x0cSavedEpisode\x12\x18\n\x07version\x18\x01 \x01(\rR\x07version\x12\x30\n\x07problem\x18\x02 \x01(\x0b\x32\x16.branchwork.v1.ProblemR\x07problem\x12\x30\n\x07meaning\x18\x03 \x01(\x0b\x32\x16.branchwork.v1.MeaningR\x07meaning\x12\x30\n\x07history\x18\x04 \x01(\x0b\x32\x16.branchwork.v1.HistoryR\x07history\"\x87\x02\n\x07Meaning\x12/\n\x06params\x18\x01 \x01(\x0b\x32\x17.branchwork.v1.SettingsR\x06params\x12\x39\n\nstatistics\x18\x02 \x01(\x0b\x32\x19.branchwork.v1.StatisticsR\nstatistics\x12\x1f\n\x08solution\x18\x03 \x01(\x0cH\x00R\x08solution\x88\x01\x01\x12-\n\x04open\x18\x04 \x03(\x0b\x32\x19.branchwork.v1.OpenRegionR\x04open\x12\x33\n\x06\x62ounds\x18\x05 \x01(\x0b\x32\x1b.branchwork.v1.BoundHistoryR\x06\x62oundsB\x0b\n\t_solution\"h\n\nOpenRegion\x12\x18\n\x07\x63olumns\x18\x01 \x03(\x05R\x07\x63olumns\x12\x14\n\x05lower\x18\x02 \x03(\x01R\x05lower\x12\x14\n\x05upper\x18\x03 \x03(\x01R\x05upper\x12\x14\n\x05\x62ound\x18\x04 \x01(\x01R\x05\x62ound\"\xe0\x01\n\x07History\x12\x12\n\x04seed\x18\x01 \x01(\x04R\x04seed\x12/\n\x06params\x18\x02 \x01(\x0b\x32\x17.branchwork.v1.SettingsR\x06params\x12%\n\x0estart_solution\x18\x03 \x03(\x01R\rstartSolution\x12\x35\n\x07journal\x18\x04 \x03(\x0b\x32\x1b.branchwork.v1.JournalEntryR\x07journal\x12\x16\n\x06polled\x18\x05 \x01(\x03R\x06polled\x12\x1a\n\x08\x64\x65\x63ision\x18\x06 \x01(\tR\x08\x64\x65\x63ision\"\x96\x01\n\x0cJournalEntry\x12\'\n\x04step\x18\x01 \x01(\x0b\x32\x13.branchwork.v1.StepR\x04step\x12\x1a\n\x08\x64\x65\x63ision\x18\x02 \x01(\tR\x08\x64\x65\x63ision\x12\x12\n\x04work\x18\x03 \x01(\x03R\x04work\x12-\n\x12solver_nanoseconds\x18\x04 \x01(\x03R\x11solverNanosecondsBCZAgithub.com/branchwork/branchwork/proto/branchwork/v1;branchworkv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,14 +37,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SAVEDEPISODE']._serialized_end=263
   _globals['_MEANING']._serialized_start=266
   _globals['_MEANING']._serialized_end=529
-  _globals['_BOUNDHISTORY']._serialized_start=532
-  _globals['_BOUNDHISTORY']._serialized_end=720
-  _globals['_BOUNDCHANGE']._serialized_start=723
-  _globals['_BOUNDCHANGE']._serialized_end=938
-  _globals['_OPENREGION']._serialized_start=940
-  _globals['_OPENREGION']._serialized_end=1044
-  _globals['_HISTORY']._serialized_start=1047
-  _globals['_HISTORY']._serialized_end=1271
-  _globals['_JOURNALENTRY']._serialized_start=1274
-  _globals['_JOURNALENTRY']._serialized_end=1424
+  _globals['_OPENREGION']._serialized_start=531
+  _globals['_OPENREGION']._serialized_end=635
+  _globals['_HISTORY']._serialized_start=638
+  _globals['_HISTORY']._serialized_end=862
+  _globals['_JOURNALENTRY']._serialized_start=865
+  _globals['_JOURNALENTRY']._serialized_end=1015
 # @@protoc_insertion_point(module_scope)

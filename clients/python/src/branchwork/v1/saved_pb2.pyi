@@ -29,38 +29,8 @@ class Meaning(_message.Message):
     statistics: _solver_pb2.Statistics
     solution: bytes
     open: _containers.RepeatedCompositeFieldContainer[OpenRegion]
-    bounds: BoundHistory
-    def __init__(self, params: _Optional[_Union[_solver_pb2.Settings, _Mapping]] = ..., statistics: _Optional[_Union[_solver_pb2.Statistics, _Mapping]] = ..., solution: _Optional[bytes] = ..., open: _Optional[_Iterable[_Union[OpenRegion, _Mapping]]] = ..., bounds: _Optional[_Union[BoundHistory, _Mapping]] = ...) -> None: ...
-
-class BoundHistory(_message.Message):
-    __slots__ = ("changes", "loosest_primal", "loosest_dual", "highest", "gain")
-    CHANGES_FIELD_NUMBER: _ClassVar[int]
-    LOOSEST_PRIMAL_FIELD_NUMBER: _ClassVar[int]
-    LOOSEST_DUAL_FIELD_NUMBER: _ClassVar[int]
-    HIGHEST_FIELD_NUMBER: _ClassVar[int]
-    GAIN_FIELD_NUMBER: _ClassVar[int]
-    changes: _containers.RepeatedCompositeFieldContainer[BoundChange]
-    loosest_primal: float
-    loosest_dual: float
-    highest: float
-    gain: float
-    def __init__(self, changes: _Optional[_Iterable[_Union[BoundChange, _Mapping]]] = ..., loosest_primal: _Optional[float] = ..., loosest_dual: _Optional[float] = ..., highest: _Optional[float] = ..., gain: _Optional[float] = ...) -> None: ...
-
-class BoundChange(_message.Message):
-    __slots__ = ("work", "solver_nanoseconds", "total_nanoseconds", "primal_bound", "dual_bound", "events")
-    WORK_FIELD_NUMBER: _ClassVar[int]
-    SOLVER_NANOSECONDS_FIELD_NUMBER: _ClassVar[int]
-    TOTAL_NANOSECONDS_FIELD_NUMBER: _ClassVar[int]
-    PRIMAL_BOUND_FIELD_NUMBER: _ClassVar[int]
-    DUAL_BOUND_FIELD_NUMBER: _ClassVar[int]
-    EVENTS_FIELD_NUMBER: _ClassVar[int]
-    work: int
-    solver_nanoseconds: int
-    total_nanoseconds: int
-    primal_bound: float
-    dual_bound: float
-    events: int
-    def __init__(self, work: _Optional[int] = ..., solver_nanoseconds: _Optional[int] = ..., total_nanoseconds: _Optional[int] = ..., primal_bound: _Optional[float] = ..., dual_bound: _Optional[float] = ..., events: _Optional[int] = ...) -> None: ...
+    bounds: _solver_pb2.BoundHistory
+    def __init__(self, params: _Optional[_Union[_solver_pb2.Settings, _Mapping]] = ..., statistics: _Optional[_Union[_solver_pb2.Statistics, _Mapping]] = ..., solution: _Optional[bytes] = ..., open: _Optional[_Iterable[_Union[OpenRegion, _Mapping]]] = ..., bounds: _Optional[_Union[_solver_pb2.BoundHistory, _Mapping]] = ...) -> None: ...
 
 class OpenRegion(_message.Message):
     __slots__ = ("columns", "lower", "upper", "bound")

@@ -175,14 +175,16 @@ class Configure(_message.Message):
     def __init__(self, params: _Optional[_Union[Settings, _Mapping]] = ..., list: bool = ..., start_solution: _Optional[_Iterable[float]] = ..., optimum: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Start(_message.Message):
-    __slots__ = ("seed", "decisions", "declared")
+    __slots__ = ("seed", "decisions", "declared", "bounds")
     SEED_FIELD_NUMBER: _ClassVar[int]
     DECISIONS_FIELD_NUMBER: _ClassVar[int]
     DECLARED_FIELD_NUMBER: _ClassVar[int]
+    BOUNDS_FIELD_NUMBER: _ClassVar[int]
     seed: int
     decisions: _containers.RepeatedCompositeFieldContainer[Function]
     declared: Query
-    def __init__(self, seed: _Optional[int] = ..., decisions: _Optional[_Iterable[_Union[Function, _Mapping]]] = ..., declared: _Optional[_Union[Query, _Mapping]] = ...) -> None: ...
+    bounds: bool
+    def __init__(self, seed: _Optional[int] = ..., decisions: _Optional[_Iterable[_Union[Function, _Mapping]]] = ..., declared: _Optional[_Union[Query, _Mapping]] = ..., bounds: bool = ...) -> None: ...
 
 class Step(_message.Message):
     __slots__ = ("action", "finish", "policy")
@@ -304,20 +306,54 @@ class Description(_message.Message):
     def __init__(self, names: _Optional[_Iterable[str]] = ..., solution: _Optional[bytes] = ..., statistics: _Optional[_Union[Statistics, _Mapping]] = ...) -> None: ...
 
 class Transition(_message.Message):
-    __slots__ = ("decision", "action_set", "data", "statistics", "action_changes", "resumed")
+    __slots__ = ("decision", "action_set", "data", "statistics", "action_changes", "resumed", "bounds")
     DECISION_FIELD_NUMBER: _ClassVar[int]
     ACTION_SET_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
     STATISTICS_FIELD_NUMBER: _ClassVar[int]
     ACTION_CHANGES_FIELD_NUMBER: _ClassVar[int]
     RESUMED_FIELD_NUMBER: _ClassVar[int]
+    BOUNDS_FIELD_NUMBER: _ClassVar[int]
     decision: str
     action_set: bytes
     data: Data
     statistics: Statistics
     action_changes: ListPatch
     resumed: bool
-    def __init__(self, decision: _Optional[str] = ..., action_set: _Optional[bytes] = ..., data: _Optional[_Union[Data, _Mapping]] = ..., statistics: _Optional[_Union[Statistics, _Mapping]] = ..., action_changes: _Optional[_Union[ListPatch, _Mapping]] = ..., resumed: bool = ...) -> None: ...
+    bounds: BoundHistory
+    def __init__(self, decision: _Optional[str] = ..., action_set: _Optional[bytes] = ..., data: _Optional[_Union[Data, _Mapping]] = ..., statistics: _Optional[_Union[Statistics, _Mapping]] = ..., action_changes: _Optional[_Union[ListPatch, _Mapping]] = ..., resumed: bool = ..., bounds: _Optional[_Union[BoundHistory, _Mapping]] = ...) -> None: ...
+
+class BoundHistory(_message.Message):
+    __slots__ = ("changes", "loosest_primal", "loosest_dual", "highest", "gain", "maximize")
+    CHANGES_FIELD_NUMBER: _ClassVar[int]
+    LOOSEST_PRIMAL_FIELD_NUMBER: _ClassVar[int]
+    LOOSEST_DUAL_FIELD_NUMBER: _ClassVar[int]
+    HIGHEST_FIELD_NUMBER: _ClassVar[int]
+    GAIN_FIELD_NUMBER: _ClassVar[int]
+    MAXIMIZE_FIELD_NUMBER: _ClassVar[int]
+    changes: _containers.RepeatedCompositeFieldContainer[BoundChange]
+    loosest_primal: float
+    loosest_dual: float
+    highest: float
+    gain: float
+    maximize: bool
+    def __init__(self, changes: _Optional[_Iterable[_Union[BoundChange, _Mapping]]] = ..., loosest_primal: _Optional[float] = ..., loosest_dual: _Optional[float] = ..., highest: _Optional[float] = ..., gain: _Optional[float] = ..., maximize: bool = ...) -> None: ...
+
+class BoundChange(_message.Message):
+    __slots__ = ("work", "solver_nanoseconds", "total_nanoseconds", "primal_bound", "dual_bound", "events")
+    WORK_FIELD_NUMBER: _ClassVar[int]
+    SOLVER_NANOSECONDS_FIELD_NUMBER: _ClassVar[int]
+    TOTAL_NANOSECONDS_FIELD_NUMBER: _ClassVar[int]
+    PRIMAL_BOUND_FIELD_NUMBER: _ClassVar[int]
+    DUAL_BOUND_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    work: int
+    solver_nanoseconds: int
+    total_nanoseconds: int
+    primal_bound: float
+    dual_bound: float
+    events: int
+    def __init__(self, work: _Optional[int] = ..., solver_nanoseconds: _Optional[int] = ..., total_nanoseconds: _Optional[int] = ..., primal_bound: _Optional[float] = ..., dual_bound: _Optional[float] = ..., events: _Optional[int] = ...) -> None: ...
 
 class Statistics(_message.Message):
     __slots__ = ("status", "primal_bound", "dual_bound", "gap", "nodes", "open_nodes", "depth", "lp_iterations", "strong_iterations", "lps", "solutions", "restarts", "work", "solver_seconds", "total_seconds", "memory_bytes", "fair_nodes", "node", "parent")
