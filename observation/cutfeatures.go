@@ -11,7 +11,7 @@ import (
 )
 
 // CutFeatures describes each candidate a·x ≤ β of a decision on cuts, and the LP. The first 13 features of a cut are those
-// of Wang et al. (2023), and the LP's are those of Turner et al. (2023). docs/cuts.md has the formulas.
+// of Wang et al. (2023), and the LP's are those of Turner et al. (2023). docs/features.md has the formulas.
 type CutFeatures struct {
 	// Cuts has CandidateCutFeatures, with an item for each entry of the action set.
 	Cuts Table

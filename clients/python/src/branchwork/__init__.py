@@ -4,9 +4,11 @@ from branchwork import data, dataset, dynamics, environment, information, instan
 from branchwork._default import Default
 from branchwork._errors import Error, MarkovError, ServerError, SolverError
 from branchwork._seeds import seed
+from branchwork.dynamics import CutWeights
 from branchwork.scip import Model
 
 __all__ = [
+    "CutWeights",
     "Default",
     "Error",
     "MarkovError",

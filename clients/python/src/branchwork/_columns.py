@@ -293,3 +293,42 @@ class Attention(enum.IntEnum):
     suspicious_share = 4
     unstable_share = 5
     ill_posed_share = 6
+
+
+class Cut(enum.IntEnum):
+    objective_parallelism = 0
+    efficacy = 1
+    support = 2
+    integer_support = 3
+    normalized_violation = 4
+    coef_mean = 5
+    coef_max = 6
+    coef_min = 7
+    coef_stddev = 8
+    obj_mean = 9
+    obj_max = 10
+    obj_min = 11
+    obj_stddev = 12
+    directed_cutoff_distance = 13
+    expected_improvement = 14
+    bias = 15
+    objective_cosine_similarity = 16
+    source_fractionality = 17
+    source_normalized_fractionality = 18
+    is_pooled = 19
+    is_impliedbounds = 20
+    is_clique = 21
+    is_oddcycle = 22
+    is_zerohalf = 23
+    is_knapsackcover = 24
+    is_flowcover = 25
+    is_aggregation = 26
+    is_gomory = 27
+
+
+class CutLp(enum.IntEnum):
+    dual_degeneracy = 0
+    primal_degeneracy = 1
+    fractional_share = 2
+    equality_share = 3
+    density = 4

@@ -214,3 +214,22 @@ class AttentionLevel(_Record[AttentionLevelObs]):
     def before_reset(self, model: Model) -> None:
         if not model.get_param("numerics/conditionfreq"):
             model.set_param("numerics/conditionfreq", 1)
+
+
+@dataclass(eq=False)
+class CutFeaturesObs:
+    """The candidates of a decision on cuts, and the LP that they cut."""
+
+    cut_features: NDArray[np.float32]
+    """Candidates by `CutFeatures`. The action set indexes its rows."""
+    lp_features: NDArray[np.float32]
+    """By `LpFeatures`."""
+
+    CutFeatures = _columns.Cut
+    LpFeatures = _columns.CutLp
+
+
+class CutFeatures(_Record[CutFeaturesObs]):
+    """Yields a `CutFeaturesObs`."""
+
+    _name, _result = "CutFeatures", CutFeaturesObs

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -107,6 +108,55 @@ class ConfiguringDynamics(Dynamics):
 
     def _expert(self, model: Model, rule: str | None) -> dict[str, Any]:
         return {}
+
+
+@dataclass(frozen=True)
+class CutWeights:
+    """An action of cut selection: the hybrid rule selects, with these weights on a cut's four measures."""
+
+    efficacy: float = 1.0
+    directed_cutoff_distance: float = 0.0
+    objective_parallelism: float = 0.1
+    integer_support: float = 0.1
+
+
+class CutSelectionDynamics(Dynamics):
+    """Stops at each round of cuts at the root and, with `in_tree`, below it. The action is cuts or `CutWeights`."""
+
+    _name = "cut"
+    _options = ("in_tree",)
+
+    def __init__(self, in_tree: bool = False) -> None:
+        self.in_tree = in_tree
+
+    def _encode(self, action: Any) -> pb.Action:
+        try:
+            if isinstance(action, CutWeights):
+                return pb.Action(values=[float(weight) for weight in astuple(action)])
+            return pb.Action(indices=[operator.index(k) for k in (action if np.iterable(action) else [action])])
+        except (TypeError, ValueError):
+            raise IllegalActionError(
+                f"illegal action: cut selection takes entries of the action set or CutWeights, not {action!r}"
+            ) from None
+
+    def _expert(self, model: Model, rule: str | None) -> NDArray[np.int64] | None:
+        advice = observation.CutExpert(rule or "hybrid").extract(model)
+        return None if advice is None else advice.choice
+
+
+class GomoryCutsDynamics(Dynamics):
+    """Stops before each cut of a pure cutting-plane loop. The action is one cut."""
+
+    _name = "gomory"
+    _options = ("max_cuts", "presolve")
+
+    def __init__(self, max_cuts: int = 50, presolve: bool = False) -> None:
+        self.max_cuts = max_cuts
+        self.presolve = presolve
+
+    def _expert(self, model: Model, rule: str | None) -> int | None:
+        advice = observation.CutExpert(rule or "hybrid").extract(model)
+        return None if advice is None else int(advice.choice[0])
 
 
 class JointDynamics(Dynamics):

@@ -214,6 +214,27 @@ class Configuring(Environment):
     __Dynamics__ = dynamics.ConfiguringDynamics
 
 
+class CutSelection(Environment):
+    """Choose among the candidates of each round of cuts: at the root or, with `in_tree=True`, at any node.
+
+    The action is a sequence of distinct entries of the action set, which the LP gets in that order, or `CutWeights`.
+    """
+
+    __Dynamics__ = dynamics.CutSelectionDynamics
+    __DefaultObservationFunction__ = observation.CutFeatures
+
+
+class GomoryCuts(Environment):
+    """Choose each cut of a pure cutting-plane loop, up to `max_cuts`. The reward is the bound's gain.
+
+    There is no branching, no heuristic and, unless `presolve=True`, no presolve.
+    """
+
+    __Dynamics__ = dynamics.GomoryCutsDynamics
+    __DefaultObservationFunction__ = observation.CutBipartite
+    __DefaultRewardFunction__ = reward.BoundGain
+
+
 class Joint(Environment):
     """Take several kinds of decision in one episode, as in `Joint(decisions=["branch", "node"])`.
 

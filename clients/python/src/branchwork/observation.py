@@ -17,6 +17,8 @@ from branchwork._features import AttentionLevel as AttentionLevel
 from branchwork._features import AttentionLevelObs as AttentionLevelObs
 from branchwork._features import BasisCondition as BasisCondition
 from branchwork._features import BasisConditionObs as BasisConditionObs
+from branchwork._features import CutFeatures as CutFeatures
+from branchwork._features import CutFeaturesObs as CutFeaturesObs
 from branchwork._features import Hutter2011 as Hutter2011
 from branchwork._features import Hutter2011Obs as Hutter2011Obs
 from branchwork._features import Khalil2016 as Khalil2016
@@ -101,6 +103,23 @@ class NodeBipartite(_Observation[NodeBipartiteObs]):
 
     def _assemble(self, arrays: dict[str, Any]) -> NodeBipartiteObs:
         return NodeBipartiteObs(**arrays)
+
+
+@dataclass(eq=False)
+class CutBipartiteObs(NodeBipartiteObs, CutFeaturesObs):
+    """The node's LP as a graph, with the candidate cuts as a second set of inequalities."""
+
+    cut_edge_features: coo_matrix
+    """Candidates by variables."""
+
+
+class CutBipartite(_Observation[CutBipartiteObs]):
+    """Yields a `CutBipartiteObs`."""
+
+    _name = "CutBipartite"
+
+    def _assemble(self, arrays: dict[str, Any]) -> CutBipartiteObs:
+        return CutBipartiteObs(**arrays)
 
 
 class _Vector(_Observation[NDArray[Any]]):
@@ -269,3 +288,26 @@ class NodeExpert(_Expert):
 
     def __init__(self, rule: str = "estimate") -> None:
         self.rule = rule
+
+
+@dataclass(eq=False)
+class CutAdvice:
+    """What a rule would do at a decision on cuts."""
+
+    choice: NDArray[np.int64]
+    """The hybrid rule's ordered subset, or another rule's best cut."""
+    scores: NDArray[np.float64]
+    """One for each candidate; more is better."""
+
+
+class CutExpert(_Observation[CutAdvice]):
+    """Yields a cut rule's choice and scores: "hybrid", "lookahead", "mostfrac" or "mostfracnorm"."""
+
+    _name = "CutExpert"
+    _options = ("rule",)
+
+    def __init__(self, rule: str = "hybrid") -> None:
+        self.rule = rule
+
+    def _assemble(self, arrays: dict[str, Any]) -> CutAdvice:
+        return CutAdvice(**arrays)
