@@ -26,7 +26,7 @@ type chronicle struct {
 	conditions ConditionSample
 }
 
-// KeepChronicle, before the first Run, makes the solver keep Events and BoundChanges.
+// KeepChronicle makes the solver keep Events and BoundChanges. Call it before the first Run.
 func (s *Solver) KeepChronicle() {
 	s.chronicle.kept, s.chronicle.extremes = true, newExtremes(s.original)
 }
