@@ -38,9 +38,9 @@ func (s *Settings) Declare(t *param.Table) {
 	t.Choice(&s.Rule, "branching/rule", Rules(), "reliability, pseudocost, full strong, most fractional or random branching")
 	t.Float(&s.MinReliable, prefix+"minreliable", 1, 0, math.Inf(1),
 		"observations that make a pseudocost reliable once strong branching has used its share")
-	t.Float(&s.MaxReliable, prefix+"maxreliable", 4, 0, math.Inf(1),
+	t.Float(&s.MaxReliable, prefix+"maxreliable", 2, 0, math.Inf(1),
 		"observations that make a pseudocost reliable while strong branching is within its share")
-	t.Int(&s.Lookahead, prefix+"maxlookahead", 8, 1, math.MaxInt32, "strong branchings in a row without a better column")
+	t.Int(&s.Lookahead, prefix+"maxlookahead", 4, 1, math.MaxInt32, "strong branchings in a row without a better column")
 	t.Int(&s.Iterations, prefix+"inititer", 25, 1, math.MaxInt32, "simplex iterations for each child in strong branching")
 	t.Float(&s.IterationQuotient, prefix+"sbiterquot", 0.5, 0, math.Inf(1),
 		"strong branching's share of iterations, relative to those of node LPs")

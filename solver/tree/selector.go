@@ -28,7 +28,7 @@ type Settings struct {
 // Declare lists the settings.
 func (s *Settings) Declare(t *param.Table) {
 	t.Choice(&s.Rule, "nodeselection/rule", Rules(), "best estimate with plunging, best bound, or depth first")
-	t.Float(&s.PlungeQuotient, "nodeselection/estimate/maxplungequot", 0.5, 0, math.Inf(1),
+	t.Float(&s.PlungeQuotient, "nodeselection/estimate/maxplungequot", 0.8, 0, math.Inf(1),
 		"a plunge goes on while the node's bound is within this share of the gap")
 	t.Int(&s.BestBoundFrequency, "nodeselection/estimate/bestnodefreq", 10, 0, math.MaxInt64,
 		"every so many plunges start from the best bound; 0: never")
