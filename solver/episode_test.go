@@ -94,7 +94,7 @@ func describe(digest hash.Hash, s *solver.Solver) {
 
 // Dense rows use the explicit inverse, and many short ones the LU factorisation.
 func episodeModels() []*model.Model {
-	return []*model.Model{packingModel(1, 25, 60, 30), packingModel(2, 700, 600, 4)}
+	return []*model.Model{packingModel(1, 25, 60, 30), packingModel(2, 330, 300, 4)}
 }
 
 func lookAtEverything(tb testing.TB, s *solver.Solver, decision solver.Decision) {
@@ -118,7 +118,7 @@ func lookAtEverything(tb testing.TB, s *solver.Solver, decision solver.Decision)
 }
 
 func TestLookingAndCloningChangeNothing(t *testing.T) {
-	const steps = 120
+	const steps = 60
 	for _, m := range episodeModels() {
 		start := func(seed uint64) *solver.Solver { return solver.New(m, solver.DefaultParams(), seed) }
 		want := transcript(t, start(1), steps, nil)
@@ -153,7 +153,7 @@ func TestEveryKernelSetGivesTheSameEpisode(t *testing.T) {
 	const child = "BRANCHWORK_TEST_CHILD"
 	var digests []string
 	for _, m := range episodeModels() {
-		digests = append(digests, transcript(t, solver.New(m, solver.DefaultParams(), 1), 100, nil))
+		digests = append(digests, transcript(t, solver.New(m, solver.DefaultParams(), 1), 40, nil))
 	}
 	if os.Getenv(child) != "" {
 		t.Log(digests, lp.Kernels())

@@ -3,7 +3,6 @@ package lp_test
 import (
 	"math"
 	"testing"
-	"time"
 
 	"github.com/branchwork/branchwork/internal/corpus"
 	"github.com/branchwork/branchwork/solver/lp"
@@ -20,13 +19,10 @@ func TestCorpusRelaxations(t *testing.T) {
 			continue
 		}
 		t.Run(answer.File, func(t *testing.T) {
+			t.Parallel()
 			m := corpus.Load(t, answer.File)
-			var meter work.Meter
-			start := time.Now()
-			p := lp.New(m, &meter, 1)
+			p := lp.New(m, new(work.Meter), 1)
 			status := p.Solve(lp.NoLimits)
-			t.Logf("%s: %d iterations, %.1f ms of work, %.1f ms", answer.File, p.Iterations(), float64(meter.Used)/1e6,
-				time.Since(start).Seconds()*1e3)
 			if status != want {
 				t.Fatalf("status %v, want %v", status, want)
 			}

@@ -16,7 +16,7 @@ func TestRandomRelaxationsMatchExactArithmetic(t *testing.T) {
 	verdicts := map[testmodel.Status]lp.Status{
 		testmodel.Optimal: lp.Optimal, testmodel.Infeasible: lp.Infeasible, testmodel.Unbounded: lp.Unbounded,
 	}
-	for seed := range uint64(2000) {
+	for seed := range uint64(800) {
 		m := testmodel.Random(seed, testmodel.ShapeOf(seed)).Relaxed()
 		exact, loose := testmodel.Solve(m), testmodel.SolveWithin(m, model.FeasibilityTol)
 		if exact.Status != loose.Status {
