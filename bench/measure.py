@@ -20,7 +20,7 @@ import numpy as np
 Result = dict[str, Any]
 
 # Gasse et al.'s protocol, for the four families. MIPLIB and Netlib run with default settings.
-PROTOCOL = {"separating/maxrounds": 0, "presolving/maxrestarts": 0}
+PROTOCOL: dict[str, Any] = {"separating/maxrounds": 0, "presolving/maxrestarts": 0}
 LEAN_SOLVE = {"branching/relpscost/maxreliable": 1, "branching/relpscost/inititer": 25}
 STEPS = {"reset": 0, "step": 100, "expert": 3}
 FRACTION = 9  # NodeBipartite's solution_frac
@@ -84,9 +84,14 @@ def memory(file: str, params: dict[str, Any]) -> Result:
     done = env.reset(file)[3]
     while not done:
         done = env.step(bw.Default)[3]
-    status = Path(f"/proc/{bw._session.connect().server.process.pid}/status").read_text()
+    return {"value": server_peak(), "status": env.model.status, "nodes": env.model.statistics.nodes}
+
+
+def server_peak() -> int:
+    """The embedded server's peak resident size so far, in bytes."""
+    status = Path(f"/proc/{library('branchwork')._session.connect().server.process.pid}/status").read_text()
     (kibibytes,) = re.findall(r"VmHWM:\s*(\d+)", status)
-    return {"value": int(kibibytes) * 1024, "status": env.model.status, "nodes": env.model.statistics.nodes}
+    return int(kibibytes) * 1024
 
 
 def solve_branchwork(file: str, params: dict[str, Any]) -> Result:

@@ -25,6 +25,10 @@ CAPTIONS = {
     "netlib": "LPs by simplex. Geometric means; ≥ marks one with runs that hit the time limit.",
     "miplib": "Instances solved within the time limit, with default settings.",
     "memory": "The largest peak resident size of a server that plays one episode.",
+    "parts": "A step without observations, and each observation, on set cover with 500 rows and with 5,000.",
+    "fork": "A fork and a step of Branching. Python's step has NodeBipartite.",
+    "forks": "A thousand live forks, each after a step of its own.",
+    "nodes": "The median node selection with OpenNodes, through a server and the Go client.",
 }
 
 
@@ -64,7 +68,7 @@ def memory_cells(runs: Runs) -> tuple[int, dict[str, str]]:
 
 def table(workload: str, groups: dict[str, Runs]) -> Iterator[str]:
     sides = sorted({side for runs in groups.values() for side in runs}, key=lambda s: (s != OURS, "lean" in s, s))
-    summarise = {"miplib": count_cells, "memory": memory_cells}.get(workload, time_cells)
+    summarise = {"miplib": count_cells, "memory": memory_cells, "forks": memory_cells}.get(workload, time_cells)
     rows = [["", "files", *sides]]
     for group, runs in groups.items():
         count, cells = summarise(runs)

@@ -29,6 +29,8 @@ SIDES = {
     "miplib": [OURS, "scip", "highs"],
     "netlib": [OURS, "highs"],
 }
+# Workloads without peers, and the languages that they are measured from.
+PARTS = {"parts": ["go", "python"], "fork": ["go", "python"], "nodes": ["go"]}
 COLLECTIONS = ("miplib", "netlib")  # workloads that are a folder of the corpus
 PEER_PACKAGES = ["python=3.11", "ecole", "pyscipopt", "highspy"]
 
@@ -37,7 +39,7 @@ def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     sides = sorted({side for names in SIDES.values() for side in names})
     add = parser.add_argument
-    add("--workload", nargs="+", choices=SIDES, default=list(SIDES))
+    add("--workload", nargs="+", choices=[*SIDES, *PARTS], default=[*SIDES, *PARTS])
     add("--family", nargs="+", choices=FAMILIES, default=FAMILIES)
     add("--side", nargs="+", choices=sides, default=sides)
     add("--count", type=int, help="instances of each family or collection (default: all, or 4 generated ones)")
@@ -86,19 +88,29 @@ def references(corpus: Path | None) -> dict[str, Record]:
 def measure(args: argparse.Namespace, workload: str, side: str, file: Path) -> Record:
     python = sys.executable if side == OURS else peer_python(args.peers)
     limit = args.time_limit or (10 if workload == "miplib" else 120)
-    environment = {name: value for name, value in os.environ.items() if name != "BRANCHWORK_SERVER"}
     command: list[Any] = [python, Path(__file__).with_name("measure.py"), workload, side, file, str(limit)]
-    process = subprocess.run(command, capture_output=True, text=True, env=environment)
+    process = subprocess.run(command, capture_output=True, text=True)
     if process.returncode != 0:
         return {"error": (process.stderr.strip().splitlines() or [f"exit status {process.returncode}"])[-1]}
     result: Record = json.loads(process.stdout.splitlines()[-1])
     return result
 
 
+def measure_parts(workload: str) -> Iterator[Record]:
+    commands = {"go": ["go", "run", "./goparts"], "python": [sys.executable, "parts.py"]}
+    for language in PARTS[workload]:
+        print(workload, language, file=sys.stderr)
+        output = subprocess.check_output([*commands[language], workload], cwd=Path(__file__).parent, text=True)
+        yield from map(json.loads, output.splitlines())
+
+
 def measurements(args: argparse.Namespace, scratch: Path) -> Iterator[Record]:
     """The sides take turns on each file, so that a change in the machine's speed strikes them alike."""
     answers = references(args.corpus)
     for workload in args.workload:
+        if workload in PARTS:
+            yield from measure_parts(workload)
+            continue
         if workload in COLLECTIONS and args.corpus is None:
             print(f"skipping {workload}: it needs --corpus or $BRANCHWORK_CORPUS", file=sys.stderr)
             continue
@@ -114,6 +126,7 @@ def measurements(args: argparse.Namespace, scratch: Path) -> Iterator[Record]:
 def main() -> None:
     args = arguments()
     os.sched_setaffinity(0, {args.core})  # every child inherits it, our server too
+    os.environ.pop("BRANCHWORK_SERVER", None)
     records = []
     with tempfile.TemporaryDirectory() as scratch, open(args.json or os.devnull, "a") as log:
         for record in measurements(args, Path(scratch)):

@@ -2,6 +2,7 @@ package observation
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -118,6 +119,11 @@ func (o *NodeBipartite) describeProblem(view solver.View) {
 
 	o.Edges.restart(m.NumCols())
 	o.keepSides(0)
+	entries := 0
+	for i := range view.NumRows() {
+		entries += len(view.Row(i).Index)
+	}
+	o.Edges.Index, o.Edges.Value = slices.Grow(o.Edges.Index, entries), slices.Grow(o.Edges.Value, entries)
 	for i := range m.NumRows() {
 		o.appendSides(view, i)
 	}
