@@ -61,13 +61,13 @@ func (o *CutFeatures) Extract(state State) error {
 			values.add(a)
 		}
 		violation := c.Efficacy * c.Norm
-		if c.Rhs != 0 {
-			violation /= math.Abs(c.Rhs)
+		if c.RHS != 0 {
+			violation /= math.Abs(c.RHS)
 		}
 		o.item = appendFeatures(o.item[:0],
 			c.ObjectiveParallelism, c.Efficacy, float64(len(c.Index))/float64(m.NumCols()), c.IntegerSupport, violation,
 			values.mean(), values.most, values.least, values.deviation(), costs.mean(), costs.most, costs.least, costs.deviation(),
-			c.CutoffDistance, c.ObjectiveParallelism*c.Efficacy/costScale, c.Rhs/c.Norm, c.Row().Activity(m.Cost)*costScale/c.Norm,
+			c.CutoffDistance, c.ObjectiveParallelism*c.Efficacy/costScale, c.RHS/c.Norm, c.Row().Activity(m.Cost)*costScale/c.Norm,
 			c.Origin.Fractionality, ratio(c.Origin.Fractionality, c.Origin.RowNorm), flag(c.Pooled))
 		for source := range cut.NumSeparators {
 			o.item = append(o.item, indicator(c.Source == source))

@@ -93,7 +93,7 @@ func (r *round) followPath(first int) {
 				r.cutFlow(sign)
 			}
 		}
-		if len(p.path) == int(maxPathLength) || !r.extendPath() {
+		if len(p.path) == maxPathLength || !r.extendPath() {
 			return
 		}
 	}

@@ -16,27 +16,27 @@ import (
 	"github.com/branchwork/branchwork/solver/model"
 )
 
-// Cut is the inequality Σ Value[k]·x[Index[k]] ≤ Rhs, with ascending columns. It is immutable: clones share it.
+// Cut is the inequality Σ Value[k]·x[Index[k]] ≤ RHS, with ascending columns. It is immutable: clones share it.
 type Cut struct {
 	Index []int32
 	Value []float64
-	Rhs   float64
+	RHS   float64
 	// Norm is the Euclidean length of Value.
 	Norm float64
 	// Source is the separator that found the cut.
 	Source Separator
 
-	// hash is equal for cuts that differ by a positive factor and in Rhs.
+	// hash is equal for cuts that differ by a positive factor and in RHS.
 	hash uint64
 }
 
 // Row is the cut as a constraint. Its slices alias the cut.
 func (c *Cut) Row() model.Row {
-	return model.Row{Index: c.Index, Value: c.Value, Lower: math.Inf(-1), Upper: c.Rhs}
+	return model.Row{Index: c.Index, Value: c.Value, Lower: math.Inf(-1), Upper: c.RHS}
 }
 
 // Efficacy is the distance by which the cut separates x. It is negative if x satisfies the cut.
-func (c *Cut) Efficacy(x []float64) float64 { return (c.Row().Activity(x) - c.Rhs) / c.Norm }
+func (c *Cut) Efficacy(x []float64) float64 { return (c.Row().Activity(x) - c.RHS) / c.Norm }
 
 // Candidate is a cut that the current LP solution violates, with the four measures of the hybrid score.
 type Candidate struct {

@@ -203,7 +203,7 @@ func (r *round) newCut(rhs, norm float64) *Cut {
 	for k, j := range d.index {
 		d.sum.entries[j].high = d.value[k]
 	}
-	c := &Cut{Index: slices.Clone(d.index), Value: make([]float64, len(d.index)), Rhs: rhs, Norm: norm, Source: r.source}
+	c := &Cut{Index: slices.Clone(d.index), Value: make([]float64, len(d.index)), RHS: rhs, Norm: norm, Source: r.source}
 	slices.Sort(c.Index)
 	for k, j := range c.Index {
 		c.Value[k] = d.sum.entries[j].high

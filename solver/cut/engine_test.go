@@ -49,7 +49,7 @@ func TestDuplicatesMergeAndAreMeasured(t *testing.T) {
 	}
 	c := got[0]
 	want := []float64{2, 0.5 / math.Sqrt(5), math.Sqrt(5) / 6, 1, 1}
-	for k, value := range []float64{c.Rhs, c.Efficacy, c.CutoffDistance, c.ObjectiveParallelism, c.IntegerSupport} {
+	for k, value := range []float64{c.RHS, c.Efficacy, c.CutoffDistance, c.ObjectiveParallelism, c.IntegerSupport} {
 		if math.Abs(value-want[k]) > 1e-9 {
 			t.Errorf("measure %d is %v, want %v", k, value, want[k])
 		}

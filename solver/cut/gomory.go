@@ -7,6 +7,7 @@ package cut
 import (
 	"math"
 
+	"github.com/branchwork/branchwork/solver/lp"
 	"github.com/branchwork/branchwork/solver/work"
 )
 
@@ -66,6 +67,9 @@ func (e *Engine) GenerateGomory(p Point, meter *work.Meter) []Candidate {
 
 // loadTableauRow makes the column's tableau row the equation, unless it is too dense to give a sparse cut.
 func (r *round) loadTableauRow(col int) bool {
+	if r.LP.ColStatus(col) != lp.Basic {
+		return false
+	}
 	t := &r.tableau
 	t.rows, t.weights = r.LP.InverseRow(col, t.rows[:0], t.weights[:0])
 	if len(t.rows) > 2*r.effort.MaxLength {

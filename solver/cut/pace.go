@@ -146,7 +146,7 @@ func (e *Engine) plan(meter *work.Meter) (plan Plan, due bool) {
 	}
 	entries := len(e.structure.Rows.Index)
 	plan = Plan{
-		Effort{Separators: s.Due(p.depth), Work: int64(2 * float64(1e6+20*entries)), MaxLength: 30 + e.structure.NumCols()*3/20},
+		Effort{Separators: s.Due(p.depth), Work: int64(2e6 + 40*entries), MaxLength: 30 + e.structure.NumCols()*3/20},
 		Limit{Cuts: int(limits.Cuts), Nonzeros: 1000 + entries/2},
 	}
 	if !s.Adaptive {

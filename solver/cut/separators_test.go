@@ -86,3 +86,21 @@ func TestEachSeparatorClosesAKnownGap(t *testing.T) {
 		})
 	}
 }
+
+// The demand of this node is 0 but for rounding: 5/11 as a side, less 5 times 1/11. Taken for the excess of a cover, that
+// error would force an arc open, though a = 5 alone is feasible.
+func TestRoundingNoiseMakesNoCover(t *testing.T) {
+	for _, side := range []float64{math.Nextafter(5.0/11, 0), 5.0 / 11, math.Nextafter(5.0/11, 1)} {
+		m := parse(t, fmt.Sprintf("min\n y - a - 0.01 b\nst\n %[1]v a + %[1]v b + z >= %[2]v\n b - 500 y <= 0\n"+
+			"bounds\n a <= 5\n b <= 500\nbinary\n y z", 1.0/11, side))
+		relaxation := lp.New(m, &work.Meter{}, 1)
+		relaxation.SetBounds(0, 0.1, 0.1)
+		relaxation.SetCosts([]float64{0, -1, 1, 100})
+		solve(t, relaxation)
+		for _, c := range separate(newEngine(m, nil), cut.Point{LP: relaxation, Lower: m.Lower, Upper: m.Upper}, cut.All) {
+			if c.Cut.Efficacy([]float64{0, 5, 0, 0}) > 1e-9 {
+				t.Errorf("side %v: %+v", side, *c.Cut)
+			}
+		}
+	}
+}

@@ -151,7 +151,7 @@ func validator(m *model.Model) func(*cut.Cut) (holds bool, excess float64) {
 			most = max(most, c.Row().Activity(x))
 		}
 		// A tenth of what the LP tolerates.
-		return most-c.Rhs <= model.FeasibilityTol/10*max(1, math.Abs(c.Rhs)), most - c.Rhs
+		return most-c.RHS <= model.FeasibilityTol/10*max(1, math.Abs(c.RHS)), most - c.RHS
 	}
 }
 
@@ -177,7 +177,7 @@ func checkRounds(t *testing.T, m *model.Model, seed uint64, separators cut.Set, 
 		}
 		x := slices.Clone(relaxation.X())
 		for _, c := range separate(engine, cut.Point{LP: relaxation, Lower: m.Lower, Upper: m.Upper}, separators) {
-			if c.Row().Activity(x) <= c.Rhs || !slices.IsSorted(c.Index) {
+			if c.Row().Activity(x) <= c.RHS || !slices.IsSorted(c.Index) {
 				t.Fatalf("seed %d: %v cut %+v is malformed or keeps %v", seed, c.Source, *c.Cut, x)
 			}
 			if c.Pooled {
