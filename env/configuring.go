@@ -32,8 +32,8 @@ func (c *Configuring) Apply(s *solver.Solver, _ []int64, action Action) error {
 	if len(action.Indices)+len(action.Values) > 0 {
 		return fmt.Errorf("%w: configuring takes parameters by name", solver.ErrIllegalAction)
 	}
-	params := s.Params()
-	if err := params.Table().SetAll(action.Settings); err != nil {
+	params, err := s.ParamsWith(action.Settings)
+	if err != nil {
 		return fmt.Errorf("%w: %w", solver.ErrIllegalAction, err)
 	}
 	s.SetParams(params)

@@ -12,6 +12,7 @@ import (
 	"github.com/branchwork/branchwork/env/policy/network"
 	"github.com/branchwork/branchwork/env/savefile"
 	"github.com/branchwork/branchwork/internal/wire"
+	"github.com/branchwork/branchwork/observation"
 	pb "github.com/branchwork/branchwork/proto/branchwork/v1"
 	"github.com/branchwork/branchwork/solver"
 	"github.com/branchwork/branchwork/solver/model"
@@ -23,8 +24,12 @@ type episode struct {
 	model  *model.Model
 	config env.Config
 	saved  *env.Saved // for Start to restore, or nil
+	warm   warmth
+	// presolved, unless nil, is what observations show until the solver has done any work.
+	presolved *model.Model
 
 	env          *env.Environment // nil before Start
+	setSinceEnd  bool             // parameters have changed for a later solve
 	node, parent int64
 	declared     *pb.Query
 	eachStep     plan // of declared
@@ -51,6 +56,7 @@ func (e *episode) copy(fork bool) *episode {
 	if fork {
 		c.saved, c.node, c.parent, c.declared = e.saved, e.node, e.parent, e.declared
 		c.sendsBounds, c.sentBounds = e.sendsBounds, e.sentBounds
+		c.warm, c.presolved, c.setSinceEnd = e.warm, e.presolved, e.setSinceEnd
 	}
 	if fork && e.env != nil {
 		c.env = e.env.Clone()
@@ -64,41 +70,6 @@ func (e *episode) fail() {
 	if e.env != nil {
 		e.env.Interrupt()
 	}
-}
-
-func (e *episode) configure(request *pb.Configure) (*pb.SessionResponse, error) {
-	if (e.env != nil || e.saved != nil) && len(request.Params.GetValues())+len(request.StartSolution) > 0 {
-		return nil, refuse(pb.ErrorCode_ERROR_CODE_WRONG_STATE, "parameters and the start solution cannot change once the solve has started")
-	}
-	config := e.config
-	table := config.Params.Table()
-	if err := errors.Join(
-		assign(table, request.Params),
-		e.setPoint(&config.StartSolution, request.StartSolution, "start solution"),
-		e.setPoint(&config.Optimum, request.Optimum, "known optimum"),
-	); err != nil {
-		return nil, err
-	}
-	if e.config = config; e.env != nil {
-		e.env.Config = config
-		config.Params = e.env.CurrentParams()
-	}
-	result := &pb.SessionResponse_Params{Params: new(pb.Settings)}
-	if request.List {
-		result.Params = wire.EncodeSettings(wire.Values(table, true))
-	}
-	return &pb.SessionResponse{Result: result}, nil
-}
-
-func (e *episode) setPoint(field *[]float64, x []float64, role string) error {
-	if len(x) == 0 {
-		return nil
-	}
-	if err := e.model.Check(x); err != nil {
-		return refuse(pb.ErrorCode_ERROR_CODE_INVALID_PARAMETER, "the %s is refused: %v", role, err)
-	}
-	*field = x
-	return nil
 }
 
 func (e *episode) start(ctx context.Context, request *pb.Start) (*pb.SessionResponse, error) {
@@ -115,6 +86,9 @@ func (e *episode) start(ctx context.Context, request *pb.Start) (*pb.SessionResp
 	}
 	e.env, e.declared, e.eachStep = env.New(dynamics...), request.Declared, eachStep
 	e.env.Config, e.sendsBounds = e.config, request.Bounds
+	if e.config.StartSolution == nil && e.warm.point != nil {
+		e.env.StartSolution = env.Adapt(ctx, e.model, e.warm.point)
+	}
 	e.env.Seed(request.Seed)
 	e.log.Debug().Str("model", e.model.Name).Uint64("seed", request.Seed).Msg("episode started")
 
@@ -235,6 +209,15 @@ func (e *episode) describe(ctx context.Context, request *pb.Describe) (*pb.Sessi
 		for j := range e.model.NumCols() {
 			d.Names = append(d.Names, wire.Text(e.model.ColName(j)))
 		}
+	}
+	if request.Problem {
+		d.Problem = wire.EncodeNamedModel(e.model)
+	}
+	if request.NodeBound {
+		e.look(ctx, func(state observation.State) {
+			view := state.Solver.View()
+			d.NodeBound = new(view.Node().Bound + view.Problem().Offset)
+		})
 	}
 	if request.Solution && e.env != nil {
 		x, err := e.env.Solution(ctx)

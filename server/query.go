@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -115,10 +116,10 @@ func (e *episode) observe(ctx context.Context, p plan) ([]*pb.Observation, error
 }
 
 func (e *episode) update(ctx context.Context, o observation.Extractor) error {
-	if e.env != nil {
+	if e.env != nil && (e.presolved == nil || e.env.Progress().Work > 0) {
 		return e.env.Observe(ctx, o)
 	}
-	return env.ObserveModel(ctx, e.model, o)
+	return env.ObserveModel(ctx, cmp.Or(e.presolved, e.model), o)
 }
 
 // totals are the rewards for the episode so far.

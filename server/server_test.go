@@ -188,7 +188,7 @@ func TestRefusedRequestsChangeNothing(t *testing.T) {
 	c.expect(invalid, 1, &pb.Start{Declared: &pb.Query{Rewards: functions("Fame")}})
 	c.call(1, branching(0))
 	c.expect(wrongState, 1, branching(0))
-	c.expect(wrongState, 1, &pb.Configure{Params: integers(map[string]int64{"limits/nodes": 1})})
+	c.expect(wrongState, 1, &pb.Configure{Presolve: true})
 	c.expect(invalid, 1, &pb.Query{Observations: functions("Horoscope")})
 	c.expect(invalid, 1, &pb.Query{Observations: functions("NodeBipartite", "NodeBipartite"), Resend: true})
 	c.expect(pb.ErrorCode_ERROR_CODE_ILLEGAL_ACTION, 1, pick(-1))

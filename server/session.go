@@ -175,6 +175,9 @@ func (s *session) perform(j job, box *mailbox) (*pb.SessionResponse, error) {
 			return nil, episodeExists(id)
 		}
 		loaded, warnings, err := loadEpisode(load, s.episodeLog(id))
+		if err == nil && load.Changes != nil {
+			loaded, err = loaded.changed(load.Changes)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -186,9 +189,11 @@ func (s *session) perform(j job, box *mailbox) (*pb.SessionResponse, error) {
 	}
 	switch op := j.request.Operation.(type) {
 	case *pb.SessionRequest_Copy:
-		return e.summary(), s.adopt(op.Copy.Into, e.copy(op.Copy.Fork))
+		return s.copy(e, op.Copy)
 	case *pb.SessionRequest_Configure:
-		return e.configure(op.Configure)
+		return e.configure(j.ctx, op.Configure)
+	case *pb.SessionRequest_SolveLp:
+		return e.solveLP(j.ctx, op.SolveLp.Kind)
 	case *pb.SessionRequest_Start:
 		return e.start(j.ctx, op.Start)
 	case *pb.SessionRequest_Step:
@@ -206,6 +211,20 @@ func (s *session) perform(j job, box *mailbox) (*pb.SessionResponse, error) {
 		return &pb.SessionResponse{}, nil
 	}
 	return nil, refuse(pb.ErrorCode_ERROR_CODE_INVALID_REQUEST, "the request has no operation that this server knows")
+}
+
+func (s *session) copy(e *episode, request *pb.Copy) (*pb.SessionResponse, error) {
+	if request.Changes == nil {
+		return e.summary(), s.adopt(request.Into, e.copy(request.Fork))
+	}
+	if request.Fork {
+		return nil, refuse(pb.ErrorCode_ERROR_CODE_INVALID_REQUEST, "a fork cannot change the model")
+	}
+	c, err := e.changed(request.Changes)
+	if err != nil {
+		return nil, err
+	}
+	return c.summary(), s.adopt(request.Into, c)
 }
 
 func episodeExists(id uint64) error {

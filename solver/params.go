@@ -26,6 +26,9 @@ type Params struct {
 	ReducedCostFrequency int64
 	// ConditionFrequency is k to sample the basis of every k-th node LP for Conditions, and 0 for none.
 	ConditionFrequency int64
+	Randomization      Randomization
+
+	scip scipState
 }
 
 // DefaultParams returns the default of every parameter.
@@ -37,7 +40,7 @@ func DefaultParams() Params {
 
 // Table lists the parameters by name, bound to the fields of p.
 func (p *Params) Table() *param.Table {
-	t := new(param.Table)
+	t := &param.Table{Aliases: p.aliases}
 	p.Limits.declare(t)
 	p.Presolve.Declare(t)
 	p.Restarts.declare(t)
@@ -50,5 +53,6 @@ func (p *Params) Table() *param.Table {
 	p.Selection.Declare(t)
 	t.Int(&p.ConditionFrequency, "numerics/conditionfreq", 0, 0, math.MaxInt32,
 		"an environment samples the basis condition of every so many node LPs, for AttentionLevel; 0: never")
+	p.Randomization.declare(t)
 	return t
 }

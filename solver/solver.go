@@ -9,6 +9,7 @@ package solver
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"github.com/branchwork/branchwork/solver/branch"
 	"github.com/branchwork/branchwork/solver/heuristic"
 	"github.com/branchwork/branchwork/solver/model"
+	"github.com/branchwork/branchwork/solver/param"
 	"github.com/branchwork/branchwork/solver/work"
 )
 
@@ -78,6 +80,7 @@ type Solver struct {
 	original *model.Model
 	params   Params
 	meter    *work.Meter
+	seed     uint64
 	random   rand.PCG
 
 	phase          phase
@@ -115,7 +118,8 @@ type Solver struct {
 func New(m *model.Model, params Params, seed uint64) *Solver {
 	s := &Solver{original: m, params: params, meter: new(work.Meter), provedBound: math.Inf(-1)}
 	s.best.value, s.primal.plan = math.Inf(1), PrimalSearchPlan{Trials: 1, Last: -1, Step: 1}
-	s.random.Seed(seed, 0x736f6c76)
+	s.seed = seed
+	s.random.Seed(seed, params.Randomization.stream())
 	return s
 }
 
@@ -193,8 +197,24 @@ func (s *Solver) answered() {
 // Params is the current parameters.
 func (s *Solver) Params() Params { return s.params }
 
+// ParamsWith is the current parameters with some values changed, for SetParams. Once the search has begun the objective
+// limit can only tighten, since what it has pruned is gone.
+func (s *Solver) ParamsWith(values map[string]any) (Params, error) {
+	changed := *s
+	if err := changed.params.Table().SetAll(values); err != nil {
+		return s.params, err
+	}
+	if s.search != nil && changed.objectiveLimit() > s.objectiveLimit() {
+		return s.params, fmt.Errorf("%w: limits/objective can only tighten once the search has begun", param.ErrInvalid)
+	}
+	return changed.params, nil
+}
+
 // SetParams changes the parameters for the rest of the solve. It does not answer a decision.
 func (s *Solver) SetParams(params Params) {
+	if params.Randomization != s.params.Randomization {
+		s.random.Seed(s.seed, params.Randomization.stream())
+	}
 	if s.params = params; s.search != nil {
 		s.domain.SetSettings(params.Domain)
 		s.cuts.SetSettings(params.Cuts)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/branchwork/branchwork/env"
 	"github.com/branchwork/branchwork/env/policy/network"
-	"github.com/branchwork/branchwork/observation"
 	"github.com/branchwork/branchwork/solver/param"
 )
 
@@ -112,10 +111,3 @@ func (m mixture) Act(ctx context.Context, e *env.Environment, t env.Transition) 
 	choice.Expert = true
 	return choice, err
 }
-
-// query lets a function read the solver at the pending decision.
-type query func(observation.State) error
-
-func (q query) Declare(*param.Table)                  {}
-func (q query) Arrays() []observation.Array           { return nil }
-func (q query) Extract(state observation.State) error { return q(state) }

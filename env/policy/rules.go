@@ -34,7 +34,7 @@ type rule struct {
 
 func (r *rule) Act(ctx context.Context, e *env.Environment, _ env.Transition) (Choice, error) {
 	choice := Choice{Action: env.Default()}
-	err := e.Observe(ctx, query(func(state observation.State) (err error) {
+	err := e.Observe(ctx, observation.Query(func(state observation.State) (err error) {
 		switch selects := slices.Contains(tree.Rules(), r.name); {
 		case selects && state.Decision == solver.NodeSelection:
 			var id int64

@@ -18,10 +18,14 @@ const (
 	FullStrong     = "fullstrong"
 	MostFractional = "mostinf"
 	Random         = "random"
+	// VanillaFullStrong takes the best exact strong-branching score, and learns and tightens nothing.
+	VanillaFullStrong = "vanillafullstrong"
 )
 
 // Rules lists the rules, the default first.
-func Rules() []string { return []string{Reliability, Pseudocost, FullStrong, MostFractional, Random} }
+func Rules() []string {
+	return []string{Reliability, Pseudocost, FullStrong, MostFractional, Random, VanillaFullStrong}
+}
 
 // Settings are the parameters of branching.
 type Settings struct {
@@ -35,7 +39,8 @@ type Settings struct {
 // Declare lists the settings.
 func (s *Settings) Declare(t *param.Table) {
 	const prefix = "branching/relpscost/"
-	t.Choice(&s.Rule, "branching/rule", Rules(), "reliability, pseudocost, full strong, most fractional or random branching")
+	t.Choice(&s.Rule, "branching/rule", Rules(),
+		"reliability, pseudocost, full strong, most fractional or random branching, or full strong without side effects")
 	t.Float(&s.MinReliable, prefix+"minreliable", 1, 0, math.Inf(1),
 		"observations that make a pseudocost reliable once strong branching has used its share")
 	t.Float(&s.MaxReliable, prefix+"maxreliable", 2, 0, math.Inf(1),
@@ -99,6 +104,8 @@ func (c *Chooser) Choose(n *Node, settings Settings) Choice {
 		return c.reliability(n, settings)
 	case FullStrong:
 		return c.fullStrong(n)
+	case VanillaFullStrong:
+		return n.best(func(col int32) float64 { return StrongScore(n.LP, col, n.Cutoff) })
 	case Pseudocost:
 		return n.best(func(col int32) float64 { return n.History.score(col, n.gains(col)) })
 	case MostFractional:

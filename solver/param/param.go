@@ -31,6 +31,8 @@ type Param struct {
 // Table lists parameters, bound to the fields of one settings value.
 type Table struct {
 	Params []Param
+	// Aliases may be nil. It is called only when Params lacks a name or is assigned to.
+	Aliases func() *Aliases
 }
 
 // Bool declares a switch.
@@ -130,33 +132,43 @@ func (t *Table) Reset() {
 
 // Get returns a parameter's value.
 func (t *Table) Get(name string) (any, error) {
-	p, err := t.find(name)
-	if err != nil {
-		return nil, err
+	p := t.find(name)
+	if p == nil {
+		p = t.aliases().find(name)
+	}
+	if p == nil {
+		return nil, unknown(name)
 	}
 	return p.get(), nil
 }
 
 // Set assigns a bool, a number, or the text of either. Conversions that lose nothing are accepted.
-func (t *Table) Set(name string, value any) error {
-	p, err := t.find(name)
-	if err != nil {
-		return err
-	}
-	if !p.set(value) {
-		return fmt.Errorf("%w: %s must be %s, not %q", ErrInvalid, name, p.Domain, fmt.Sprint(value))
-	}
-	return nil
-}
+func (t *Table) Set(name string, value any) error { return t.SetAll(map[string]any{name: value}) }
 
-// SetAll assigns several values. It goes by name, so that the same mistakes give the same error.
+// SetAll assigns several values. It goes by name, so that the same mistakes give the same error. Aliases come first, so
+// that a parameter overrides a preset. After an error some values may be assigned.
 func (t *Table) SetAll(values map[string]any) error {
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		if err := t.Set(name, values[name]); err != nil {
-			return err
+	if len(values) == 0 {
+		return nil
+	}
+	aliases, names := t.aliases(), slices.Sorted(maps.Keys(values))
+	for _, table := range []*Table{&aliases.Table, t} {
+		for _, name := range names {
+			if p := table.find(name); p == nil && table == t && aliases.find(name) == nil {
+				return unknown(name)
+			} else if p != nil && !p.set(values[name]) {
+				return fmt.Errorf("%w: %s must be %s, not %q", ErrInvalid, name, p.Domain, fmt.Sprint(values[name]))
+			}
 		}
 	}
-	return nil
+	return aliases.Settle(values)
+}
+
+func (t *Table) aliases() *Aliases {
+	if t.Aliases == nil {
+		return &Aliases{Settle: func(map[string]any) error { return nil }}
+	}
+	return t.Aliases()
 }
 
 // SetTexts is SetAll for values that are all text.
@@ -177,12 +189,15 @@ func (t *Table) Texts() map[string]string {
 	return values
 }
 
-func (t *Table) find(name string) (*Param, error) {
-	at := slices.IndexFunc(t.Params, func(p Param) bool { return p.Name == name })
-	if at < 0 {
-		return nil, fmt.Errorf("%w: unknown name %q (`branchwork params` lists the known ones)", ErrInvalid, name)
+func (t *Table) find(name string) *Param {
+	if at := slices.IndexFunc(t.Params, func(p Param) bool { return p.Name == name }); at >= 0 {
+		return &t.Params[at]
 	}
-	return &t.Params[at], nil
+	return nil
+}
+
+func unknown(name string) error {
+	return fmt.Errorf("%w: unknown name %q (`branchwork params` lists the known ones)", ErrInvalid, name)
 }
 
 // Value is the parameter's current value.

@@ -29,6 +29,8 @@ type Result struct {
 	Model *model.Model
 	// Columns gives the original column of each column of Model, ascending.
 	Columns []int32
+	// Rows gives the original row that each row of Model stems from.
+	Rows []int32
 	// Cliques and Implications hold at every feasible point of Model. Implications are sorted by literal.
 	Cliques      *clique.Table
 	Implications []clique.Implication
@@ -79,6 +81,10 @@ func unreduced(m *model.Model, meter *work.Meter) *Result {
 	for j := range r.Columns {
 		r.Columns[j] = int32(j)
 	}
+	r.Rows = make([]int32, m.NumRows())
+	for i := range r.Rows {
+		r.Rows[i] = int32(i)
+	}
 	return r
 }
 
@@ -97,7 +103,7 @@ func (p *problem) result() *Result {
 	if p.verdict != Reduced {
 		return &Result{Verdict: p.verdict}
 	}
-	r := &Result{Columns: p.cols.remaining(), fixed: p.lower, history: p.history}
+	r := &Result{Columns: p.cols.remaining(), Rows: p.rows.remaining(), fixed: p.lower, history: p.history}
 	number := make([]int32, len(p.cost))
 	for k, j := range r.Columns {
 		number[j] = int32(k)

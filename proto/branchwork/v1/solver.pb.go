@@ -24,6 +24,61 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type LpKind int32
+
+const (
+	LpKind_LP_KIND_UNSPECIFIED LpKind = 0
+	// The original model without integrality, from the basis of the last such request.
+	LpKind_LP_KIND_RELAXATION LpKind = 1
+	// The original model with its integer columns fixed at the best solution.
+	LpKind_LP_KIND_FIXED LpKind = 2
+	// The LP of the pending decision's node: presolved, a minimisation, with local bounds and cuts.
+	LpKind_LP_KIND_NODE LpKind = 3
+)
+
+// Enum value maps for LpKind.
+var (
+	LpKind_name = map[int32]string{
+		0: "LP_KIND_UNSPECIFIED",
+		1: "LP_KIND_RELAXATION",
+		2: "LP_KIND_FIXED",
+		3: "LP_KIND_NODE",
+	}
+	LpKind_value = map[string]int32{
+		"LP_KIND_UNSPECIFIED": 0,
+		"LP_KIND_RELAXATION":  1,
+		"LP_KIND_FIXED":       2,
+		"LP_KIND_NODE":        3,
+	}
+)
+
+func (x LpKind) Enum() *LpKind {
+	p := new(LpKind)
+	*p = x
+	return p
+}
+
+func (x LpKind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (LpKind) Descriptor() protoreflect.EnumDescriptor {
+	return file_branchwork_v1_solver_proto_enumTypes[0].Descriptor()
+}
+
+func (LpKind) Type() protoreflect.EnumType {
+	return &file_branchwork_v1_solver_proto_enumTypes[0]
+}
+
+func (x LpKind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use LpKind.Descriptor instead.
+func (LpKind) EnumDescriptor() ([]byte, []int) {
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{0}
+}
+
 type ElementType int32
 
 const (
@@ -60,11 +115,11 @@ func (x ElementType) String() string {
 }
 
 func (ElementType) Descriptor() protoreflect.EnumDescriptor {
-	return file_branchwork_v1_solver_proto_enumTypes[0].Descriptor()
+	return file_branchwork_v1_solver_proto_enumTypes[1].Descriptor()
 }
 
 func (ElementType) Type() protoreflect.EnumType {
-	return &file_branchwork_v1_solver_proto_enumTypes[0]
+	return &file_branchwork_v1_solver_proto_enumTypes[1]
 }
 
 func (x ElementType) Number() protoreflect.EnumNumber {
@@ -73,7 +128,7 @@ func (x ElementType) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use ElementType.Descriptor instead.
 func (ElementType) EnumDescriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{0}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{1}
 }
 
 type ErrorCode int32
@@ -132,11 +187,11 @@ func (x ErrorCode) String() string {
 }
 
 func (ErrorCode) Descriptor() protoreflect.EnumDescriptor {
-	return file_branchwork_v1_solver_proto_enumTypes[1].Descriptor()
+	return file_branchwork_v1_solver_proto_enumTypes[2].Descriptor()
 }
 
 func (ErrorCode) Type() protoreflect.EnumType {
-	return &file_branchwork_v1_solver_proto_enumTypes[1]
+	return &file_branchwork_v1_solver_proto_enumTypes[2]
 }
 
 func (x ErrorCode) Number() protoreflect.EnumNumber {
@@ -145,7 +200,7 @@ func (x ErrorCode) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use ErrorCode.Descriptor instead.
 func (ErrorCode) EnumDescriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{1}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{2}
 }
 
 type SessionRequest struct {
@@ -167,6 +222,7 @@ type SessionRequest struct {
 	//	*SessionRequest_Cancel
 	//	*SessionRequest_Close
 	//	*SessionRequest_Save
+	//	*SessionRequest_SolveLp
 	Operation     isSessionRequest_Operation `protobuf_oneof:"operation"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -322,6 +378,15 @@ func (x *SessionRequest) GetSave() *Save {
 	return nil
 }
 
+func (x *SessionRequest) GetSolveLp() *SolveLp {
+	if x != nil {
+		if x, ok := x.Operation.(*SessionRequest_SolveLp); ok {
+			return x.SolveLp
+		}
+	}
+	return nil
+}
+
 type isSessionRequest_Operation interface {
 	isSessionRequest_Operation()
 }
@@ -370,6 +435,10 @@ type SessionRequest_Save struct {
 	Save *Save `protobuf:"bytes,13,opt,name=save,proto3,oneof"`
 }
 
+type SessionRequest_SolveLp struct {
+	SolveLp *SolveLp `protobuf:"bytes,20,opt,name=solve_lp,json=solveLp,proto3,oneof"`
+}
+
 func (*SessionRequest_Load) isSessionRequest_Operation() {}
 
 func (*SessionRequest_Copy) isSessionRequest_Operation() {}
@@ -392,6 +461,8 @@ func (*SessionRequest_Close) isSessionRequest_Operation() {}
 
 func (*SessionRequest_Save) isSessionRequest_Operation() {}
 
+func (*SessionRequest_SolveLp) isSessionRequest_Operation() {}
+
 type SessionResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -406,6 +477,7 @@ type SessionResponse struct {
 	//	*SessionResponse_Data
 	//	*SessionResponse_Description
 	//	*SessionResponse_File
+	//	*SessionResponse_LpSolution
 	Result        isSessionResponse_Result `protobuf_oneof:"result"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -518,6 +590,15 @@ func (x *SessionResponse) GetFile() *File {
 	return nil
 }
 
+func (x *SessionResponse) GetLpSolution() *LpSolution {
+	if x != nil {
+		if x, ok := x.Result.(*SessionResponse_LpSolution); ok {
+			return x.LpSolution
+		}
+	}
+	return nil
+}
+
 type isSessionResponse_Result interface {
 	isSessionResponse_Result()
 }
@@ -550,6 +631,10 @@ type SessionResponse_File struct {
 	File *File `protobuf:"bytes,8,opt,name=file,proto3,oneof"`
 }
 
+type SessionResponse_LpSolution struct {
+	LpSolution *LpSolution `protobuf:"bytes,20,opt,name=lp_solution,json=lpSolution,proto3,oneof"`
+}
+
 func (*SessionResponse_Error) isSessionResponse_Result() {}
 
 func (*SessionResponse_Summary) isSessionResponse_Result() {}
@@ -564,6 +649,8 @@ func (*SessionResponse_Description) isSessionResponse_Result() {}
 
 func (*SessionResponse_File) isSessionResponse_Result() {}
 
+func (*SessionResponse_LpSolution) isSessionResponse_Result() {}
+
 // Load creates the episode, holding a model that is not being solved yet. The result is a Summary.
 type Load struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -573,7 +660,9 @@ type Load struct {
 	//	*Load_Generated
 	//	*Load_Problem
 	//	*Load_Saved
-	Source        isLoad_Source `protobuf_oneof:"source"`
+	Source isLoad_Source `protobuf_oneof:"source"`
+	// Of a saved episode this keeps the model and the parameters only.
+	Changes       *Changes `protobuf:"bytes,10,opt,name=changes,proto3" json:"changes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -651,6 +740,13 @@ func (x *Load) GetSaved() []byte {
 	return nil
 }
 
+func (x *Load) GetChanges() *Changes {
+	if x != nil {
+		return x.Changes
+	}
+	return nil
+}
+
 type isLoad_Source interface {
 	isLoad_Source()
 }
@@ -680,6 +776,107 @@ func (*Load_Problem) isLoad_Source() {}
 
 func (*Load_Saved) isLoad_Source() {}
 
+// Changes replaces parts of a model. What is unset or empty stays.
+type Changes struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          *string                `protobuf:"bytes,1,opt,name=name,proto3,oneof" json:"name,omitempty"`
+	Maximize      *bool                  `protobuf:"varint,2,opt,name=maximize,proto3,oneof" json:"maximize,omitempty"`
+	Offset        *float64               `protobuf:"fixed64,3,opt,name=offset,proto3,oneof" json:"offset,omitempty"`
+	Cost          []float64              `protobuf:"fixed64,4,rep,packed,name=cost,proto3" json:"cost,omitempty"`
+	Lower         []float64              `protobuf:"fixed64,5,rep,packed,name=lower,proto3" json:"lower,omitempty"`
+	Upper         []float64              `protobuf:"fixed64,6,rep,packed,name=upper,proto3" json:"upper,omitempty"`
+	RowLower      []float64              `protobuf:"fixed64,7,rep,packed,name=row_lower,json=rowLower,proto3" json:"row_lower,omitempty"`
+	RowUpper      []float64              `protobuf:"fixed64,8,rep,packed,name=row_upper,json=rowUpper,proto3" json:"row_upper,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Changes) Reset() {
+	*x = Changes{}
+	mi := &file_branchwork_v1_solver_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Changes) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Changes) ProtoMessage() {}
+
+func (x *Changes) ProtoReflect() protoreflect.Message {
+	mi := &file_branchwork_v1_solver_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Changes.ProtoReflect.Descriptor instead.
+func (*Changes) Descriptor() ([]byte, []int) {
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Changes) GetName() string {
+	if x != nil && x.Name != nil {
+		return *x.Name
+	}
+	return ""
+}
+
+func (x *Changes) GetMaximize() bool {
+	if x != nil && x.Maximize != nil {
+		return *x.Maximize
+	}
+	return false
+}
+
+func (x *Changes) GetOffset() float64 {
+	if x != nil && x.Offset != nil {
+		return *x.Offset
+	}
+	return 0
+}
+
+func (x *Changes) GetCost() []float64 {
+	if x != nil {
+		return x.Cost
+	}
+	return nil
+}
+
+func (x *Changes) GetLower() []float64 {
+	if x != nil {
+		return x.Lower
+	}
+	return nil
+}
+
+func (x *Changes) GetUpper() []float64 {
+	if x != nil {
+		return x.Upper
+	}
+	return nil
+}
+
+func (x *Changes) GetRowLower() []float64 {
+	if x != nil {
+		return x.RowLower
+	}
+	return nil
+}
+
+func (x *Changes) GetRowUpper() []float64 {
+	if x != nil {
+		return x.RowUpper
+	}
+	return nil
+}
+
 // Problem is a model as arrays: optimise cost·x + offset with row_lower ≤ Ax ≤ row_upper and lower ≤ x ≤ upper.
 type Problem struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -706,7 +903,7 @@ type Problem struct {
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[3]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -718,7 +915,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[3]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -731,7 +928,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{3}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Problem) GetName() string {
@@ -846,7 +1043,7 @@ type File struct {
 
 func (x *File) Reset() {
 	*x = File{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[4]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -858,7 +1055,7 @@ func (x *File) String() string {
 func (*File) ProtoMessage() {}
 
 func (x *File) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[4]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -871,7 +1068,7 @@ func (x *File) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use File.ProtoReflect.Descriptor instead.
 func (*File) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{4}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *File) GetName() string {
@@ -908,7 +1105,7 @@ type Generated struct {
 
 func (x *Generated) Reset() {
 	*x = Generated{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[5]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -920,7 +1117,7 @@ func (x *Generated) String() string {
 func (*Generated) ProtoMessage() {}
 
 func (x *Generated) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[5]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -933,7 +1130,7 @@ func (x *Generated) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Generated.ProtoReflect.Descriptor instead.
 func (*Generated) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{5}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Generated) GetFamily() string {
@@ -969,14 +1166,17 @@ type Copy struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Into  uint64                 `protobuf:"varint,1,opt,name=into,proto3" json:"into,omitempty"`
 	// Copy the solve as well, so that both continue identically. The copy has sent no observation yet.
-	Fork          bool `protobuf:"varint,2,opt,name=fork,proto3" json:"fork,omitempty"`
+	Fork bool `protobuf:"varint,2,opt,name=fork,proto3" json:"fork,omitempty"`
+	// Change the copy's model, which rules out a fork. The copy is warm: its solve starts from the best solution so far,
+	// if that can be made feasible, and its SolveLp from the last basis. A plain copy of it is cold again.
+	Changes       *Changes `protobuf:"bytes,3,opt,name=changes,proto3" json:"changes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Copy) Reset() {
 	*x = Copy{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[6]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -988,7 +1188,7 @@ func (x *Copy) String() string {
 func (*Copy) ProtoMessage() {}
 
 func (x *Copy) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[6]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1001,7 +1201,7 @@ func (x *Copy) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Copy.ProtoReflect.Descriptor instead.
 func (*Copy) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{6}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Copy) GetInto() uint64 {
@@ -1018,7 +1218,15 @@ func (x *Copy) GetFork() bool {
 	return false
 }
 
-// Configure sets parameters before Start: all of them, or none if one is refused.
+func (x *Copy) GetChanges() *Changes {
+	if x != nil {
+		return x.Changes
+	}
+	return nil
+}
+
+// Configure sets parameters: all of them, or none if one is refused. They apply to the rest of a running solve, and to
+// copies. The result has those that differ from their defaults.
 type Configure struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Params *Settings              `protobuf:"bytes,1,opt,name=params,proto3" json:"params,omitempty"`
@@ -1027,14 +1235,20 @@ type Configure struct {
 	// A feasible point, by original column, that becomes the first incumbent.
 	StartSolution []float64 `protobuf:"fixed64,3,rep,packed,name=start_solution,json=startSolution,proto3" json:"start_solution,omitempty"`
 	// An optimal point, by original column, for oracles. Allowed at any time.
-	Optimum       []float64 `protobuf:"fixed64,4,rep,packed,name=optimum,proto3" json:"optimum,omitempty"`
+	Optimum []float64 `protobuf:"fixed64,4,rep,packed,name=optimum,proto3" json:"optimum,omitempty"`
+	// Return these parameters too. Unlike list, it knows SCIP's names.
+	Get []string `protobuf:"bytes,5,rep,name=get,proto3" json:"get,omitempty"`
+	// Renames the model.
+	Name *string `protobuf:"bytes,6,opt,name=name,proto3,oneof" json:"name,omitempty"`
+	// Until the solver begins its work, observations describe the presolved problem.
+	Presolve      bool `protobuf:"varint,7,opt,name=presolve,proto3" json:"presolve,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Configure) Reset() {
 	*x = Configure{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[7]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1046,7 +1260,7 @@ func (x *Configure) String() string {
 func (*Configure) ProtoMessage() {}
 
 func (x *Configure) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[7]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1059,7 +1273,7 @@ func (x *Configure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Configure.ProtoReflect.Descriptor instead.
 func (*Configure) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{7}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Configure) GetParams() *Settings {
@@ -1090,6 +1304,27 @@ func (x *Configure) GetOptimum() []float64 {
 	return nil
 }
 
+func (x *Configure) GetGet() []string {
+	if x != nil {
+		return x.Get
+	}
+	return nil
+}
+
+func (x *Configure) GetName() string {
+	if x != nil && x.Name != nil {
+		return *x.Name
+	}
+	return ""
+}
+
+func (x *Configure) GetPresolve() bool {
+	if x != nil {
+		return x.Presolve
+	}
+	return false
+}
+
 // Start solves up to the first decision. The result is a Transition.
 type Start struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1106,7 +1341,7 @@ type Start struct {
 
 func (x *Start) Reset() {
 	*x = Start{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[8]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1118,7 +1353,7 @@ func (x *Start) String() string {
 func (*Start) ProtoMessage() {}
 
 func (x *Start) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[8]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1131,7 +1366,7 @@ func (x *Start) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Start.ProtoReflect.Descriptor instead.
 func (*Start) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{8}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Start) GetSeed() uint64 {
@@ -1178,7 +1413,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[9]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1190,7 +1425,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[9]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1203,7 +1438,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{9}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Step) GetAction() *Action {
@@ -1240,7 +1475,7 @@ type Action struct {
 
 func (x *Action) Reset() {
 	*x = Action{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[10]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1252,7 +1487,7 @@ func (x *Action) String() string {
 func (*Action) ProtoMessage() {}
 
 func (x *Action) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[10]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1265,7 +1500,7 @@ func (x *Action) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Action.ProtoReflect.Descriptor instead.
 func (*Action) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{10}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Action) GetIndices() []int64 {
@@ -1302,7 +1537,7 @@ type Query struct {
 
 func (x *Query) Reset() {
 	*x = Query{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[11]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1314,7 +1549,7 @@ func (x *Query) String() string {
 func (*Query) ProtoMessage() {}
 
 func (x *Query) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[11]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1327,7 +1562,7 @@ func (x *Query) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Query.ProtoReflect.Descriptor instead.
 func (*Query) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{11}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Query) GetObservations() []*Function {
@@ -1356,13 +1591,15 @@ type Describe struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Names         bool                   `protobuf:"varint,1,opt,name=names,proto3" json:"names,omitempty"`
 	Solution      bool                   `protobuf:"varint,2,opt,name=solution,proto3" json:"solution,omitempty"`
+	Problem       bool                   `protobuf:"varint,10,opt,name=problem,proto3" json:"problem,omitempty"`
+	NodeBound     bool                   `protobuf:"varint,11,opt,name=node_bound,json=nodeBound,proto3" json:"node_bound,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Describe) Reset() {
 	*x = Describe{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[12]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1374,7 +1611,7 @@ func (x *Describe) String() string {
 func (*Describe) ProtoMessage() {}
 
 func (x *Describe) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[12]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1387,7 +1624,7 @@ func (x *Describe) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Describe.ProtoReflect.Descriptor instead.
 func (*Describe) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{12}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Describe) GetNames() bool {
@@ -1404,6 +1641,168 @@ func (x *Describe) GetSolution() bool {
 	return false
 }
 
+func (x *Describe) GetProblem() bool {
+	if x != nil {
+		return x.Problem
+	}
+	return false
+}
+
+func (x *Describe) GetNodeBound() bool {
+	if x != nil {
+		return x.NodeBound
+	}
+	return false
+}
+
+// SolveLp asks for a linear program's solution, and leaves the episode's own solve as it is. The result is an LpSolution.
+type SolveLp struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Kind          LpKind                 `protobuf:"varint,1,opt,name=kind,proto3,enum=branchwork.v1.LpKind" json:"kind,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SolveLp) Reset() {
+	*x = SolveLp{}
+	mi := &file_branchwork_v1_solver_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SolveLp) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SolveLp) ProtoMessage() {}
+
+func (x *SolveLp) ProtoReflect() protoreflect.Message {
+	mi := &file_branchwork_v1_solver_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SolveLp.ProtoReflect.Descriptor instead.
+func (*SolveLp) Descriptor() ([]byte, []int) {
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *SolveLp) GetKind() LpKind {
+	if x != nil {
+		return x.Kind
+	}
+	return LpKind_LP_KIND_UNSPECIFIED
+}
+
+// LpSolution is in the LP's own sense. Its arrays are little-endian float64, and empty unless the status is "optimal".
+type LpSolution struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty if the episode has no such LP now.
+	Status       string  `protobuf:"bytes,1,opt,name=status,proto3" json:"status,omitempty"`
+	Objective    float64 `protobuf:"fixed64,2,opt,name=objective,proto3" json:"objective,omitempty"`
+	Iterations   int64   `protobuf:"varint,3,opt,name=iterations,proto3" json:"iterations,omitempty"`
+	X            []byte  `protobuf:"bytes,4,opt,name=x,proto3" json:"x,omitempty"`
+	Duals        []byte  `protobuf:"bytes,5,opt,name=duals,proto3" json:"duals,omitempty"`
+	ReducedCosts []byte  `protobuf:"bytes,6,opt,name=reduced_costs,json=reducedCosts,proto3" json:"reduced_costs,omitempty"`
+	Activities   []byte  `protobuf:"bytes,7,opt,name=activities,proto3" json:"activities,omitempty"`
+	// Set for a node's LP.
+	Problem       *Problem `protobuf:"bytes,8,opt,name=problem,proto3" json:"problem,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LpSolution) Reset() {
+	*x = LpSolution{}
+	mi := &file_branchwork_v1_solver_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LpSolution) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LpSolution) ProtoMessage() {}
+
+func (x *LpSolution) ProtoReflect() protoreflect.Message {
+	mi := &file_branchwork_v1_solver_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LpSolution.ProtoReflect.Descriptor instead.
+func (*LpSolution) Descriptor() ([]byte, []int) {
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *LpSolution) GetStatus() string {
+	if x != nil {
+		return x.Status
+	}
+	return ""
+}
+
+func (x *LpSolution) GetObjective() float64 {
+	if x != nil {
+		return x.Objective
+	}
+	return 0
+}
+
+func (x *LpSolution) GetIterations() int64 {
+	if x != nil {
+		return x.Iterations
+	}
+	return 0
+}
+
+func (x *LpSolution) GetX() []byte {
+	if x != nil {
+		return x.X
+	}
+	return nil
+}
+
+func (x *LpSolution) GetDuals() []byte {
+	if x != nil {
+		return x.Duals
+	}
+	return nil
+}
+
+func (x *LpSolution) GetReducedCosts() []byte {
+	if x != nil {
+		return x.ReducedCosts
+	}
+	return nil
+}
+
+func (x *LpSolution) GetActivities() []byte {
+	if x != nil {
+		return x.Activities
+	}
+	return nil
+}
+
+func (x *LpSolution) GetProblem() *Problem {
+	if x != nil {
+		return x.Problem
+	}
+	return nil
+}
+
 // Export asks for the original model as a File.
 type Export struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1415,7 +1814,7 @@ type Export struct {
 
 func (x *Export) Reset() {
 	*x = Export{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[13]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1427,7 +1826,7 @@ func (x *Export) String() string {
 func (*Export) ProtoMessage() {}
 
 func (x *Export) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[13]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1440,7 +1839,7 @@ func (x *Export) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Export.ProtoReflect.Descriptor instead.
 func (*Export) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{13}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Export) GetName() string {
@@ -1459,7 +1858,7 @@ type Save struct {
 
 func (x *Save) Reset() {
 	*x = Save{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[14]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1471,7 +1870,7 @@ func (x *Save) String() string {
 func (*Save) ProtoMessage() {}
 
 func (x *Save) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[14]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1484,7 +1883,7 @@ func (x *Save) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Save.ProtoReflect.Descriptor instead.
 func (*Save) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{14}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{17}
 }
 
 // Cancel interrupts the episode's earlier requests. Each still gets its own response.
@@ -1496,7 +1895,7 @@ type Cancel struct {
 
 func (x *Cancel) Reset() {
 	*x = Cancel{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[15]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1508,7 +1907,7 @@ func (x *Cancel) String() string {
 func (*Cancel) ProtoMessage() {}
 
 func (x *Cancel) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[15]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1521,7 +1920,7 @@ func (x *Cancel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cancel.ProtoReflect.Descriptor instead.
 func (*Cancel) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{15}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{18}
 }
 
 // Close frees the episode after its earlier requests.
@@ -1533,7 +1932,7 @@ type Close struct {
 
 func (x *Close) Reset() {
 	*x = Close{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[16]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1545,7 +1944,7 @@ func (x *Close) String() string {
 func (*Close) ProtoMessage() {}
 
 func (x *Close) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[16]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1558,7 +1957,7 @@ func (x *Close) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Close.ProtoReflect.Descriptor instead.
 func (*Close) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{16}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{19}
 }
 
 // Function names a kind of decision, an observation or a reward.
@@ -1575,7 +1974,7 @@ type Function struct {
 
 func (x *Function) Reset() {
 	*x = Function{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[17]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1587,7 +1986,7 @@ func (x *Function) String() string {
 func (*Function) ProtoMessage() {}
 
 func (x *Function) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[17]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1600,7 +1999,7 @@ func (x *Function) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Function.ProtoReflect.Descriptor instead.
 func (*Function) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{17}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Function) GetName() string {
@@ -1633,7 +2032,7 @@ type Settings struct {
 
 func (x *Settings) Reset() {
 	*x = Settings{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[18]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1645,7 +2044,7 @@ func (x *Settings) String() string {
 func (*Settings) ProtoMessage() {}
 
 func (x *Settings) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[18]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1658,7 +2057,7 @@ func (x *Settings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Settings.ProtoReflect.Descriptor instead.
 func (*Settings) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{18}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Settings) GetValues() map[string]*Value {
@@ -1684,7 +2083,7 @@ type Value struct {
 
 func (x *Value) Reset() {
 	*x = Value{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[19]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1696,7 +2095,7 @@ func (x *Value) String() string {
 func (*Value) ProtoMessage() {}
 
 func (x *Value) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[19]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1709,7 +2108,7 @@ func (x *Value) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Value.ProtoReflect.Descriptor instead.
 func (*Value) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{19}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Value) GetKind() isValue_Kind {
@@ -1815,7 +2214,7 @@ type Summary struct {
 
 func (x *Summary) Reset() {
 	*x = Summary{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[20]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1827,7 +2226,7 @@ func (x *Summary) String() string {
 func (*Summary) ProtoMessage() {}
 
 func (x *Summary) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[20]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1840,7 +2239,7 @@ func (x *Summary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Summary.ProtoReflect.Descriptor instead.
 func (*Summary) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{20}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Summary) GetName() string {
@@ -1889,15 +2288,19 @@ type Description struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Names []string               `protobuf:"bytes,1,rep,name=names,proto3" json:"names,omitempty"`
 	// The best solution, as little-endian float64 by original column. Unset if there is none.
-	Solution      []byte      `protobuf:"bytes,2,opt,name=solution,proto3,oneof" json:"solution,omitempty"`
-	Statistics    *Statistics `protobuf:"bytes,3,opt,name=statistics,proto3" json:"statistics,omitempty"`
+	Solution   []byte      `protobuf:"bytes,2,opt,name=solution,proto3,oneof" json:"solution,omitempty"`
+	Statistics *Statistics `protobuf:"bytes,3,opt,name=statistics,proto3" json:"statistics,omitempty"`
+	// The original model, with all names.
+	Problem *Problem `protobuf:"bytes,10,opt,name=problem,proto3" json:"problem,omitempty"`
+	// The lower bound of the node that Statistics names, as a minimisation. Unset if there is none.
+	NodeBound     *float64 `protobuf:"fixed64,11,opt,name=node_bound,json=nodeBound,proto3,oneof" json:"node_bound,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Description) Reset() {
 	*x = Description{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[21]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1909,7 +2312,7 @@ func (x *Description) String() string {
 func (*Description) ProtoMessage() {}
 
 func (x *Description) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[21]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1922,7 +2325,7 @@ func (x *Description) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Description.ProtoReflect.Descriptor instead.
 func (*Description) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{21}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Description) GetNames() []string {
@@ -1946,6 +2349,20 @@ func (x *Description) GetStatistics() *Statistics {
 	return nil
 }
 
+func (x *Description) GetProblem() *Problem {
+	if x != nil {
+		return x.Problem
+	}
+	return nil
+}
+
+func (x *Description) GetNodeBound() float64 {
+	if x != nil && x.NodeBound != nil {
+		return *x.NodeBound
+	}
+	return 0
+}
+
 type Transition struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The pending decision. Empty once the episode is over.
@@ -1967,7 +2384,7 @@ type Transition struct {
 
 func (x *Transition) Reset() {
 	*x = Transition{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[22]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1979,7 +2396,7 @@ func (x *Transition) String() string {
 func (*Transition) ProtoMessage() {}
 
 func (x *Transition) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[22]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1992,7 +2409,7 @@ func (x *Transition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Transition.ProtoReflect.Descriptor instead.
 func (*Transition) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{22}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Transition) GetDecision() string {
@@ -2060,7 +2477,7 @@ type BoundHistory struct {
 
 func (x *BoundHistory) Reset() {
 	*x = BoundHistory{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[23]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2072,7 +2489,7 @@ func (x *BoundHistory) String() string {
 func (*BoundHistory) ProtoMessage() {}
 
 func (x *BoundHistory) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[23]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2085,7 +2502,7 @@ func (x *BoundHistory) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BoundHistory.ProtoReflect.Descriptor instead.
 func (*BoundHistory) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{23}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *BoundHistory) GetChanges() []*BoundChange {
@@ -2146,7 +2563,7 @@ type BoundChange struct {
 
 func (x *BoundChange) Reset() {
 	*x = BoundChange{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[24]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2158,7 +2575,7 @@ func (x *BoundChange) String() string {
 func (*BoundChange) ProtoMessage() {}
 
 func (x *BoundChange) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[24]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2171,7 +2588,7 @@ func (x *BoundChange) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BoundChange.ProtoReflect.Descriptor instead.
 func (*BoundChange) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{24}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *BoundChange) GetWork() int64 {
@@ -2251,7 +2668,7 @@ type Statistics struct {
 
 func (x *Statistics) Reset() {
 	*x = Statistics{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[25]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2263,7 +2680,7 @@ func (x *Statistics) String() string {
 func (*Statistics) ProtoMessage() {}
 
 func (x *Statistics) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[25]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2276,7 +2693,7 @@ func (x *Statistics) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Statistics.ProtoReflect.Descriptor instead.
 func (*Statistics) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{25}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Statistics) GetStatus() string {
@@ -2424,7 +2841,7 @@ type Data struct {
 
 func (x *Data) Reset() {
 	*x = Data{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[26]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2436,7 +2853,7 @@ func (x *Data) String() string {
 func (*Data) ProtoMessage() {}
 
 func (x *Data) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[26]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2449,7 +2866,7 @@ func (x *Data) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Data.ProtoReflect.Descriptor instead.
 func (*Data) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{26}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Data) GetObservations() []*Observation {
@@ -2481,7 +2898,7 @@ type Observation struct {
 
 func (x *Observation) Reset() {
 	*x = Observation{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[27]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2493,7 +2910,7 @@ func (x *Observation) String() string {
 func (*Observation) ProtoMessage() {}
 
 func (x *Observation) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[27]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2506,7 +2923,7 @@ func (x *Observation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Observation.ProtoReflect.Descriptor instead.
 func (*Observation) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{27}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Observation) GetDense() []*DensePatch {
@@ -2558,7 +2975,7 @@ type DensePatch struct {
 
 func (x *DensePatch) Reset() {
 	*x = DensePatch{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[28]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2570,7 +2987,7 @@ func (x *DensePatch) String() string {
 func (*DensePatch) ProtoMessage() {}
 
 func (x *DensePatch) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[28]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2583,7 +3000,7 @@ func (x *DensePatch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DensePatch.ProtoReflect.Descriptor instead.
 func (*DensePatch) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{28}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *DensePatch) GetName() string {
@@ -2661,7 +3078,7 @@ type SparsePatch struct {
 
 func (x *SparsePatch) Reset() {
 	*x = SparsePatch{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[29]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2673,7 +3090,7 @@ func (x *SparsePatch) String() string {
 func (*SparsePatch) ProtoMessage() {}
 
 func (x *SparsePatch) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[29]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2686,7 +3103,7 @@ func (x *SparsePatch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SparsePatch.ProtoReflect.Descriptor instead.
 func (*SparsePatch) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{29}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *SparsePatch) GetName() string {
@@ -2750,7 +3167,7 @@ type ListPatch struct {
 
 func (x *ListPatch) Reset() {
 	*x = ListPatch{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[30]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2762,7 +3179,7 @@ func (x *ListPatch) String() string {
 func (*ListPatch) ProtoMessage() {}
 
 func (x *ListPatch) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[30]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2775,7 +3192,7 @@ func (x *ListPatch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPatch.ProtoReflect.Descriptor instead.
 func (*ListPatch) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{30}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *ListPatch) GetName() string {
@@ -2830,7 +3247,7 @@ type Error struct {
 
 func (x *Error) Reset() {
 	*x = Error{}
-	mi := &file_branchwork_v1_solver_proto_msgTypes[31]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2842,7 +3259,7 @@ func (x *Error) String() string {
 func (*Error) ProtoMessage() {}
 
 func (x *Error) ProtoReflect() protoreflect.Message {
-	mi := &file_branchwork_v1_solver_proto_msgTypes[31]
+	mi := &file_branchwork_v1_solver_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2855,7 +3272,7 @@ func (x *Error) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Error.ProtoReflect.Descriptor instead.
 func (*Error) Descriptor() ([]byte, []int) {
-	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{31}
+	return file_branchwork_v1_solver_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Error) GetCode() ErrorCode {
@@ -2876,7 +3293,7 @@ var File_branchwork_v1_solver_proto protoreflect.FileDescriptor
 
 const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"\n" +
-	"\x1abranchwork/v1/solver.proto\x12\rbranchwork.v1\"\xd0\x04\n" +
+	"\x1abranchwork/v1/solver.proto\x12\rbranchwork.v1\"\x85\x05\n" +
 	"\x0eSessionRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x18\n" +
 	"\aepisode\x18\x02 \x01(\x04R\aepisode\x12)\n" +
@@ -2891,8 +3308,9 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	" \x01(\v2\x15.branchwork.v1.ExportH\x00R\x06export\x12/\n" +
 	"\x06cancel\x18\v \x01(\v2\x15.branchwork.v1.CancelH\x00R\x06cancel\x12,\n" +
 	"\x05close\x18\f \x01(\v2\x14.branchwork.v1.CloseH\x00R\x05close\x12)\n" +
-	"\x04save\x18\r \x01(\v2\x13.branchwork.v1.SaveH\x00R\x04saveB\v\n" +
-	"\toperation\"\x93\x03\n" +
+	"\x04save\x18\r \x01(\v2\x13.branchwork.v1.SaveH\x00R\x04save\x123\n" +
+	"\bsolve_lp\x18\x14 \x01(\v2\x16.branchwork.v1.SolveLpH\x00R\asolveLpB\v\n" +
+	"\toperation\"\xd1\x03\n" +
 	"\x0fSessionResponse\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12,\n" +
 	"\x05error\x18\x02 \x01(\v2\x14.branchwork.v1.ErrorH\x00R\x05error\x122\n" +
@@ -2903,14 +3321,30 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"transition\x12)\n" +
 	"\x04data\x18\x06 \x01(\v2\x13.branchwork.v1.DataH\x00R\x04data\x12>\n" +
 	"\vdescription\x18\a \x01(\v2\x1a.branchwork.v1.DescriptionH\x00R\vdescription\x12)\n" +
-	"\x04file\x18\b \x01(\v2\x13.branchwork.v1.FileH\x00R\x04fileB\b\n" +
-	"\x06result\"\xc1\x01\n" +
+	"\x04file\x18\b \x01(\v2\x13.branchwork.v1.FileH\x00R\x04file\x12<\n" +
+	"\vlp_solution\x18\x14 \x01(\v2\x19.branchwork.v1.LpSolutionH\x00R\n" +
+	"lpSolutionB\b\n" +
+	"\x06result\"\xf3\x01\n" +
 	"\x04Load\x12)\n" +
 	"\x04file\x18\x01 \x01(\v2\x13.branchwork.v1.FileH\x00R\x04file\x128\n" +
 	"\tgenerated\x18\x02 \x01(\v2\x18.branchwork.v1.GeneratedH\x00R\tgenerated\x122\n" +
 	"\aproblem\x18\x03 \x01(\v2\x16.branchwork.v1.ProblemH\x00R\aproblem\x12\x16\n" +
-	"\x05saved\x18\x04 \x01(\fH\x00R\x05savedB\b\n" +
-	"\x06source\"\x88\x03\n" +
+	"\x05saved\x18\x04 \x01(\fH\x00R\x05saved\x120\n" +
+	"\achanges\x18\n" +
+	" \x01(\v2\x16.branchwork.v1.ChangesR\achangesB\b\n" +
+	"\x06source\"\xfb\x01\n" +
+	"\aChanges\x12\x17\n" +
+	"\x04name\x18\x01 \x01(\tH\x00R\x04name\x88\x01\x01\x12\x1f\n" +
+	"\bmaximize\x18\x02 \x01(\bH\x01R\bmaximize\x88\x01\x01\x12\x1b\n" +
+	"\x06offset\x18\x03 \x01(\x01H\x02R\x06offset\x88\x01\x01\x12\x12\n" +
+	"\x04cost\x18\x04 \x03(\x01R\x04cost\x12\x14\n" +
+	"\x05lower\x18\x05 \x03(\x01R\x05lower\x12\x14\n" +
+	"\x05upper\x18\x06 \x03(\x01R\x05upper\x12\x1b\n" +
+	"\trow_lower\x18\a \x03(\x01R\browLower\x12\x1b\n" +
+	"\trow_upper\x18\b \x03(\x01R\browUpperB\a\n" +
+	"\x05_nameB\v\n" +
+	"\t_maximizeB\t\n" +
+	"\a_offset\"\x88\x03\n" +
 	"\aProblem\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\bmaximize\x18\x02 \x01(\bR\bmaximize\x12\x16\n" +
@@ -2937,15 +3371,20 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"\x06family\x18\x01 \x01(\tR\x06family\x121\n" +
 	"\aoptions\x18\x02 \x01(\v2\x17.branchwork.v1.SettingsR\aoptions\x12\x12\n" +
 	"\x04seed\x18\x03 \x01(\x04R\x04seed\x12\x14\n" +
-	"\x05index\x18\x04 \x01(\x04R\x05index\".\n" +
+	"\x05index\x18\x04 \x01(\x04R\x05index\"`\n" +
 	"\x04Copy\x12\x12\n" +
 	"\x04into\x18\x01 \x01(\x04R\x04into\x12\x12\n" +
-	"\x04fork\x18\x02 \x01(\bR\x04fork\"\x91\x01\n" +
+	"\x04fork\x18\x02 \x01(\bR\x04fork\x120\n" +
+	"\achanges\x18\x03 \x01(\v2\x16.branchwork.v1.ChangesR\achanges\"\xe1\x01\n" +
 	"\tConfigure\x12/\n" +
 	"\x06params\x18\x01 \x01(\v2\x17.branchwork.v1.SettingsR\x06params\x12\x12\n" +
 	"\x04list\x18\x02 \x01(\bR\x04list\x12%\n" +
 	"\x0estart_solution\x18\x03 \x03(\x01R\rstartSolution\x12\x18\n" +
-	"\aoptimum\x18\x04 \x03(\x01R\aoptimum\"\x9c\x01\n" +
+	"\aoptimum\x18\x04 \x03(\x01R\aoptimum\x12\x10\n" +
+	"\x03get\x18\x05 \x03(\tR\x03get\x12\x17\n" +
+	"\x04name\x18\x06 \x01(\tH\x00R\x04name\x88\x01\x01\x12\x1a\n" +
+	"\bpresolve\x18\a \x01(\bR\bpresolveB\a\n" +
+	"\x05_name\"\x9c\x01\n" +
 	"\x05Start\x12\x12\n" +
 	"\x04seed\x18\x01 \x01(\x04R\x04seed\x125\n" +
 	"\tdecisions\x18\x02 \x03(\v2\x17.branchwork.v1.FunctionR\tdecisions\x120\n" +
@@ -2963,10 +3402,30 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"\x05Query\x12;\n" +
 	"\fobservations\x18\x01 \x03(\v2\x17.branchwork.v1.FunctionR\fobservations\x121\n" +
 	"\arewards\x18\x02 \x03(\v2\x17.branchwork.v1.FunctionR\arewards\x12\x16\n" +
-	"\x06resend\x18\x03 \x01(\bR\x06resend\"<\n" +
+	"\x06resend\x18\x03 \x01(\bR\x06resend\"u\n" +
 	"\bDescribe\x12\x14\n" +
 	"\x05names\x18\x01 \x01(\bR\x05names\x12\x1a\n" +
-	"\bsolution\x18\x02 \x01(\bR\bsolution\"\x1c\n" +
+	"\bsolution\x18\x02 \x01(\bR\bsolution\x12\x18\n" +
+	"\aproblem\x18\n" +
+	" \x01(\bR\aproblem\x12\x1d\n" +
+	"\n" +
+	"node_bound\x18\v \x01(\bR\tnodeBound\"4\n" +
+	"\aSolveLp\x12)\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x15.branchwork.v1.LpKindR\x04kind\"\xfd\x01\n" +
+	"\n" +
+	"LpSolution\x12\x16\n" +
+	"\x06status\x18\x01 \x01(\tR\x06status\x12\x1c\n" +
+	"\tobjective\x18\x02 \x01(\x01R\tobjective\x12\x1e\n" +
+	"\n" +
+	"iterations\x18\x03 \x01(\x03R\n" +
+	"iterations\x12\f\n" +
+	"\x01x\x18\x04 \x01(\fR\x01x\x12\x14\n" +
+	"\x05duals\x18\x05 \x01(\fR\x05duals\x12#\n" +
+	"\rreduced_costs\x18\x06 \x01(\fR\freducedCosts\x12\x1e\n" +
+	"\n" +
+	"activities\x18\a \x01(\fR\n" +
+	"activities\x120\n" +
+	"\aproblem\x18\b \x01(\v2\x16.branchwork.v1.ProblemR\aproblem\"\x1c\n" +
 	"\x06Export\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\"\x06\n" +
 	"\x04Save\"\b\n" +
@@ -2994,14 +3453,19 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"\acolumns\x18\x03 \x01(\x03R\acolumns\x12\x12\n" +
 	"\x04rows\x18\x04 \x01(\x03R\x04rows\x12\x1a\n" +
 	"\bnonzeros\x18\x05 \x01(\x03R\bnonzeros\x12\x1a\n" +
-	"\bwarnings\x18\x06 \x03(\tR\bwarnings\"\x8c\x01\n" +
+	"\bwarnings\x18\x06 \x03(\tR\bwarnings\"\xf1\x01\n" +
 	"\vDescription\x12\x14\n" +
 	"\x05names\x18\x01 \x03(\tR\x05names\x12\x1f\n" +
 	"\bsolution\x18\x02 \x01(\fH\x00R\bsolution\x88\x01\x01\x129\n" +
 	"\n" +
 	"statistics\x18\x03 \x01(\v2\x19.branchwork.v1.StatisticsR\n" +
-	"statisticsB\v\n" +
-	"\t_solution\"\xbb\x02\n" +
+	"statistics\x120\n" +
+	"\aproblem\x18\n" +
+	" \x01(\v2\x16.branchwork.v1.ProblemR\aproblem\x12\"\n" +
+	"\n" +
+	"node_bound\x18\v \x01(\x01H\x01R\tnodeBound\x88\x01\x01B\v\n" +
+	"\t_solutionB\r\n" +
+	"\v_node_bound\"\xbb\x02\n" +
 	"\n" +
 	"Transition\x12\x1a\n" +
 	"\bdecision\x18\x01 \x01(\tR\bdecision\x12\x1d\n" +
@@ -3088,7 +3552,12 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"\x06values\x18\x06 \x01(\fR\x06values\"O\n" +
 	"\x05Error\x12,\n" +
 	"\x04code\x18\x01 \x01(\x0e2\x18.branchwork.v1.ErrorCodeR\x04code\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage*w\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage*^\n" +
+	"\x06LpKind\x12\x17\n" +
+	"\x13LP_KIND_UNSPECIFIED\x10\x00\x12\x16\n" +
+	"\x12LP_KIND_RELAXATION\x10\x01\x12\x11\n" +
+	"\rLP_KIND_FIXED\x10\x02\x12\x10\n" +
+	"\fLP_KIND_NODE\x10\x03*w\n" +
 	"\vElementType\x12\x1c\n" +
 	"\x18ELEMENT_TYPE_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14ELEMENT_TYPE_FLOAT32\x10\x01\x12\x18\n" +
@@ -3119,97 +3588,108 @@ func file_branchwork_v1_solver_proto_rawDescGZIP() []byte {
 	return file_branchwork_v1_solver_proto_rawDescData
 }
 
-var file_branchwork_v1_solver_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_branchwork_v1_solver_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
+var file_branchwork_v1_solver_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_branchwork_v1_solver_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
 var file_branchwork_v1_solver_proto_goTypes = []any{
-	(ElementType)(0),        // 0: branchwork.v1.ElementType
-	(ErrorCode)(0),          // 1: branchwork.v1.ErrorCode
-	(*SessionRequest)(nil),  // 2: branchwork.v1.SessionRequest
-	(*SessionResponse)(nil), // 3: branchwork.v1.SessionResponse
-	(*Load)(nil),            // 4: branchwork.v1.Load
-	(*Problem)(nil),         // 5: branchwork.v1.Problem
-	(*File)(nil),            // 6: branchwork.v1.File
-	(*Generated)(nil),       // 7: branchwork.v1.Generated
-	(*Copy)(nil),            // 8: branchwork.v1.Copy
-	(*Configure)(nil),       // 9: branchwork.v1.Configure
-	(*Start)(nil),           // 10: branchwork.v1.Start
-	(*Step)(nil),            // 11: branchwork.v1.Step
-	(*Action)(nil),          // 12: branchwork.v1.Action
-	(*Query)(nil),           // 13: branchwork.v1.Query
-	(*Describe)(nil),        // 14: branchwork.v1.Describe
-	(*Export)(nil),          // 15: branchwork.v1.Export
-	(*Save)(nil),            // 16: branchwork.v1.Save
-	(*Cancel)(nil),          // 17: branchwork.v1.Cancel
-	(*Close)(nil),           // 18: branchwork.v1.Close
-	(*Function)(nil),        // 19: branchwork.v1.Function
-	(*Settings)(nil),        // 20: branchwork.v1.Settings
-	(*Value)(nil),           // 21: branchwork.v1.Value
-	(*Summary)(nil),         // 22: branchwork.v1.Summary
-	(*Description)(nil),     // 23: branchwork.v1.Description
-	(*Transition)(nil),      // 24: branchwork.v1.Transition
-	(*BoundHistory)(nil),    // 25: branchwork.v1.BoundHistory
-	(*BoundChange)(nil),     // 26: branchwork.v1.BoundChange
-	(*Statistics)(nil),      // 27: branchwork.v1.Statistics
-	(*Data)(nil),            // 28: branchwork.v1.Data
-	(*Observation)(nil),     // 29: branchwork.v1.Observation
-	(*DensePatch)(nil),      // 30: branchwork.v1.DensePatch
-	(*SparsePatch)(nil),     // 31: branchwork.v1.SparsePatch
-	(*ListPatch)(nil),       // 32: branchwork.v1.ListPatch
-	(*Error)(nil),           // 33: branchwork.v1.Error
-	nil,                     // 34: branchwork.v1.Settings.ValuesEntry
+	(LpKind)(0),             // 0: branchwork.v1.LpKind
+	(ElementType)(0),        // 1: branchwork.v1.ElementType
+	(ErrorCode)(0),          // 2: branchwork.v1.ErrorCode
+	(*SessionRequest)(nil),  // 3: branchwork.v1.SessionRequest
+	(*SessionResponse)(nil), // 4: branchwork.v1.SessionResponse
+	(*Load)(nil),            // 5: branchwork.v1.Load
+	(*Changes)(nil),         // 6: branchwork.v1.Changes
+	(*Problem)(nil),         // 7: branchwork.v1.Problem
+	(*File)(nil),            // 8: branchwork.v1.File
+	(*Generated)(nil),       // 9: branchwork.v1.Generated
+	(*Copy)(nil),            // 10: branchwork.v1.Copy
+	(*Configure)(nil),       // 11: branchwork.v1.Configure
+	(*Start)(nil),           // 12: branchwork.v1.Start
+	(*Step)(nil),            // 13: branchwork.v1.Step
+	(*Action)(nil),          // 14: branchwork.v1.Action
+	(*Query)(nil),           // 15: branchwork.v1.Query
+	(*Describe)(nil),        // 16: branchwork.v1.Describe
+	(*SolveLp)(nil),         // 17: branchwork.v1.SolveLp
+	(*LpSolution)(nil),      // 18: branchwork.v1.LpSolution
+	(*Export)(nil),          // 19: branchwork.v1.Export
+	(*Save)(nil),            // 20: branchwork.v1.Save
+	(*Cancel)(nil),          // 21: branchwork.v1.Cancel
+	(*Close)(nil),           // 22: branchwork.v1.Close
+	(*Function)(nil),        // 23: branchwork.v1.Function
+	(*Settings)(nil),        // 24: branchwork.v1.Settings
+	(*Value)(nil),           // 25: branchwork.v1.Value
+	(*Summary)(nil),         // 26: branchwork.v1.Summary
+	(*Description)(nil),     // 27: branchwork.v1.Description
+	(*Transition)(nil),      // 28: branchwork.v1.Transition
+	(*BoundHistory)(nil),    // 29: branchwork.v1.BoundHistory
+	(*BoundChange)(nil),     // 30: branchwork.v1.BoundChange
+	(*Statistics)(nil),      // 31: branchwork.v1.Statistics
+	(*Data)(nil),            // 32: branchwork.v1.Data
+	(*Observation)(nil),     // 33: branchwork.v1.Observation
+	(*DensePatch)(nil),      // 34: branchwork.v1.DensePatch
+	(*SparsePatch)(nil),     // 35: branchwork.v1.SparsePatch
+	(*ListPatch)(nil),       // 36: branchwork.v1.ListPatch
+	(*Error)(nil),           // 37: branchwork.v1.Error
+	nil,                     // 38: branchwork.v1.Settings.ValuesEntry
 }
 var file_branchwork_v1_solver_proto_depIdxs = []int32{
-	4,  // 0: branchwork.v1.SessionRequest.load:type_name -> branchwork.v1.Load
-	8,  // 1: branchwork.v1.SessionRequest.copy:type_name -> branchwork.v1.Copy
-	9,  // 2: branchwork.v1.SessionRequest.configure:type_name -> branchwork.v1.Configure
-	10, // 3: branchwork.v1.SessionRequest.start:type_name -> branchwork.v1.Start
-	11, // 4: branchwork.v1.SessionRequest.step:type_name -> branchwork.v1.Step
-	13, // 5: branchwork.v1.SessionRequest.query:type_name -> branchwork.v1.Query
-	14, // 6: branchwork.v1.SessionRequest.describe:type_name -> branchwork.v1.Describe
-	15, // 7: branchwork.v1.SessionRequest.export:type_name -> branchwork.v1.Export
-	17, // 8: branchwork.v1.SessionRequest.cancel:type_name -> branchwork.v1.Cancel
-	18, // 9: branchwork.v1.SessionRequest.close:type_name -> branchwork.v1.Close
-	16, // 10: branchwork.v1.SessionRequest.save:type_name -> branchwork.v1.Save
-	33, // 11: branchwork.v1.SessionResponse.error:type_name -> branchwork.v1.Error
-	22, // 12: branchwork.v1.SessionResponse.summary:type_name -> branchwork.v1.Summary
-	20, // 13: branchwork.v1.SessionResponse.params:type_name -> branchwork.v1.Settings
-	24, // 14: branchwork.v1.SessionResponse.transition:type_name -> branchwork.v1.Transition
-	28, // 15: branchwork.v1.SessionResponse.data:type_name -> branchwork.v1.Data
-	23, // 16: branchwork.v1.SessionResponse.description:type_name -> branchwork.v1.Description
-	6,  // 17: branchwork.v1.SessionResponse.file:type_name -> branchwork.v1.File
-	6,  // 18: branchwork.v1.Load.file:type_name -> branchwork.v1.File
-	7,  // 19: branchwork.v1.Load.generated:type_name -> branchwork.v1.Generated
-	5,  // 20: branchwork.v1.Load.problem:type_name -> branchwork.v1.Problem
-	20, // 21: branchwork.v1.Generated.options:type_name -> branchwork.v1.Settings
-	20, // 22: branchwork.v1.Configure.params:type_name -> branchwork.v1.Settings
-	19, // 23: branchwork.v1.Start.decisions:type_name -> branchwork.v1.Function
-	13, // 24: branchwork.v1.Start.declared:type_name -> branchwork.v1.Query
-	12, // 25: branchwork.v1.Step.action:type_name -> branchwork.v1.Action
-	20, // 26: branchwork.v1.Action.settings:type_name -> branchwork.v1.Settings
-	19, // 27: branchwork.v1.Query.observations:type_name -> branchwork.v1.Function
-	19, // 28: branchwork.v1.Query.rewards:type_name -> branchwork.v1.Function
-	20, // 29: branchwork.v1.Function.options:type_name -> branchwork.v1.Settings
-	34, // 30: branchwork.v1.Settings.values:type_name -> branchwork.v1.Settings.ValuesEntry
-	27, // 31: branchwork.v1.Description.statistics:type_name -> branchwork.v1.Statistics
-	28, // 32: branchwork.v1.Transition.data:type_name -> branchwork.v1.Data
-	27, // 33: branchwork.v1.Transition.statistics:type_name -> branchwork.v1.Statistics
-	32, // 34: branchwork.v1.Transition.action_changes:type_name -> branchwork.v1.ListPatch
-	25, // 35: branchwork.v1.Transition.bounds:type_name -> branchwork.v1.BoundHistory
-	26, // 36: branchwork.v1.BoundHistory.changes:type_name -> branchwork.v1.BoundChange
-	29, // 37: branchwork.v1.Data.observations:type_name -> branchwork.v1.Observation
-	30, // 38: branchwork.v1.Observation.dense:type_name -> branchwork.v1.DensePatch
-	31, // 39: branchwork.v1.Observation.sparse:type_name -> branchwork.v1.SparsePatch
-	32, // 40: branchwork.v1.Observation.lists:type_name -> branchwork.v1.ListPatch
-	0,  // 41: branchwork.v1.DensePatch.type:type_name -> branchwork.v1.ElementType
-	1,  // 42: branchwork.v1.Error.code:type_name -> branchwork.v1.ErrorCode
-	21, // 43: branchwork.v1.Settings.ValuesEntry.value:type_name -> branchwork.v1.Value
-	2,  // 44: branchwork.v1.SolverService.Session:input_type -> branchwork.v1.SessionRequest
-	3,  // 45: branchwork.v1.SolverService.Session:output_type -> branchwork.v1.SessionResponse
-	45, // [45:46] is the sub-list for method output_type
-	44, // [44:45] is the sub-list for method input_type
-	44, // [44:44] is the sub-list for extension type_name
-	44, // [44:44] is the sub-list for extension extendee
-	0,  // [0:44] is the sub-list for field type_name
+	5,  // 0: branchwork.v1.SessionRequest.load:type_name -> branchwork.v1.Load
+	10, // 1: branchwork.v1.SessionRequest.copy:type_name -> branchwork.v1.Copy
+	11, // 2: branchwork.v1.SessionRequest.configure:type_name -> branchwork.v1.Configure
+	12, // 3: branchwork.v1.SessionRequest.start:type_name -> branchwork.v1.Start
+	13, // 4: branchwork.v1.SessionRequest.step:type_name -> branchwork.v1.Step
+	15, // 5: branchwork.v1.SessionRequest.query:type_name -> branchwork.v1.Query
+	16, // 6: branchwork.v1.SessionRequest.describe:type_name -> branchwork.v1.Describe
+	19, // 7: branchwork.v1.SessionRequest.export:type_name -> branchwork.v1.Export
+	21, // 8: branchwork.v1.SessionRequest.cancel:type_name -> branchwork.v1.Cancel
+	22, // 9: branchwork.v1.SessionRequest.close:type_name -> branchwork.v1.Close
+	20, // 10: branchwork.v1.SessionRequest.save:type_name -> branchwork.v1.Save
+	17, // 11: branchwork.v1.SessionRequest.solve_lp:type_name -> branchwork.v1.SolveLp
+	37, // 12: branchwork.v1.SessionResponse.error:type_name -> branchwork.v1.Error
+	26, // 13: branchwork.v1.SessionResponse.summary:type_name -> branchwork.v1.Summary
+	24, // 14: branchwork.v1.SessionResponse.params:type_name -> branchwork.v1.Settings
+	28, // 15: branchwork.v1.SessionResponse.transition:type_name -> branchwork.v1.Transition
+	32, // 16: branchwork.v1.SessionResponse.data:type_name -> branchwork.v1.Data
+	27, // 17: branchwork.v1.SessionResponse.description:type_name -> branchwork.v1.Description
+	8,  // 18: branchwork.v1.SessionResponse.file:type_name -> branchwork.v1.File
+	18, // 19: branchwork.v1.SessionResponse.lp_solution:type_name -> branchwork.v1.LpSolution
+	8,  // 20: branchwork.v1.Load.file:type_name -> branchwork.v1.File
+	9,  // 21: branchwork.v1.Load.generated:type_name -> branchwork.v1.Generated
+	7,  // 22: branchwork.v1.Load.problem:type_name -> branchwork.v1.Problem
+	6,  // 23: branchwork.v1.Load.changes:type_name -> branchwork.v1.Changes
+	24, // 24: branchwork.v1.Generated.options:type_name -> branchwork.v1.Settings
+	6,  // 25: branchwork.v1.Copy.changes:type_name -> branchwork.v1.Changes
+	24, // 26: branchwork.v1.Configure.params:type_name -> branchwork.v1.Settings
+	23, // 27: branchwork.v1.Start.decisions:type_name -> branchwork.v1.Function
+	15, // 28: branchwork.v1.Start.declared:type_name -> branchwork.v1.Query
+	14, // 29: branchwork.v1.Step.action:type_name -> branchwork.v1.Action
+	24, // 30: branchwork.v1.Action.settings:type_name -> branchwork.v1.Settings
+	23, // 31: branchwork.v1.Query.observations:type_name -> branchwork.v1.Function
+	23, // 32: branchwork.v1.Query.rewards:type_name -> branchwork.v1.Function
+	0,  // 33: branchwork.v1.SolveLp.kind:type_name -> branchwork.v1.LpKind
+	7,  // 34: branchwork.v1.LpSolution.problem:type_name -> branchwork.v1.Problem
+	24, // 35: branchwork.v1.Function.options:type_name -> branchwork.v1.Settings
+	38, // 36: branchwork.v1.Settings.values:type_name -> branchwork.v1.Settings.ValuesEntry
+	31, // 37: branchwork.v1.Description.statistics:type_name -> branchwork.v1.Statistics
+	7,  // 38: branchwork.v1.Description.problem:type_name -> branchwork.v1.Problem
+	32, // 39: branchwork.v1.Transition.data:type_name -> branchwork.v1.Data
+	31, // 40: branchwork.v1.Transition.statistics:type_name -> branchwork.v1.Statistics
+	36, // 41: branchwork.v1.Transition.action_changes:type_name -> branchwork.v1.ListPatch
+	29, // 42: branchwork.v1.Transition.bounds:type_name -> branchwork.v1.BoundHistory
+	30, // 43: branchwork.v1.BoundHistory.changes:type_name -> branchwork.v1.BoundChange
+	33, // 44: branchwork.v1.Data.observations:type_name -> branchwork.v1.Observation
+	34, // 45: branchwork.v1.Observation.dense:type_name -> branchwork.v1.DensePatch
+	35, // 46: branchwork.v1.Observation.sparse:type_name -> branchwork.v1.SparsePatch
+	36, // 47: branchwork.v1.Observation.lists:type_name -> branchwork.v1.ListPatch
+	1,  // 48: branchwork.v1.DensePatch.type:type_name -> branchwork.v1.ElementType
+	2,  // 49: branchwork.v1.Error.code:type_name -> branchwork.v1.ErrorCode
+	25, // 50: branchwork.v1.Settings.ValuesEntry.value:type_name -> branchwork.v1.Value
+	3,  // 51: branchwork.v1.SolverService.Session:input_type -> branchwork.v1.SessionRequest
+	4,  // 52: branchwork.v1.SolverService.Session:output_type -> branchwork.v1.SessionResponse
+	52, // [52:53] is the sub-list for method output_type
+	51, // [51:52] is the sub-list for method input_type
+	51, // [51:51] is the sub-list for extension type_name
+	51, // [51:51] is the sub-list for extension extendee
+	0,  // [0:51] is the sub-list for field type_name
 }
 
 func init() { file_branchwork_v1_solver_proto_init() }
@@ -3229,6 +3709,7 @@ func file_branchwork_v1_solver_proto_init() {
 		(*SessionRequest_Cancel)(nil),
 		(*SessionRequest_Close)(nil),
 		(*SessionRequest_Save)(nil),
+		(*SessionRequest_SolveLp)(nil),
 	}
 	file_branchwork_v1_solver_proto_msgTypes[1].OneofWrappers = []any{
 		(*SessionResponse_Error)(nil),
@@ -3238,6 +3719,7 @@ func file_branchwork_v1_solver_proto_init() {
 		(*SessionResponse_Data)(nil),
 		(*SessionResponse_Description)(nil),
 		(*SessionResponse_File)(nil),
+		(*SessionResponse_LpSolution)(nil),
 	}
 	file_branchwork_v1_solver_proto_msgTypes[2].OneofWrappers = []any{
 		(*Load_File)(nil),
@@ -3245,23 +3727,25 @@ func file_branchwork_v1_solver_proto_init() {
 		(*Load_Problem)(nil),
 		(*Load_Saved)(nil),
 	}
-	file_branchwork_v1_solver_proto_msgTypes[4].OneofWrappers = []any{}
-	file_branchwork_v1_solver_proto_msgTypes[9].OneofWrappers = []any{}
-	file_branchwork_v1_solver_proto_msgTypes[19].OneofWrappers = []any{
+	file_branchwork_v1_solver_proto_msgTypes[3].OneofWrappers = []any{}
+	file_branchwork_v1_solver_proto_msgTypes[5].OneofWrappers = []any{}
+	file_branchwork_v1_solver_proto_msgTypes[8].OneofWrappers = []any{}
+	file_branchwork_v1_solver_proto_msgTypes[10].OneofWrappers = []any{}
+	file_branchwork_v1_solver_proto_msgTypes[22].OneofWrappers = []any{
 		(*Value_Flag)(nil),
 		(*Value_Integer)(nil),
 		(*Value_Real)(nil),
 		(*Value_Text)(nil),
 		(*Value_Content)(nil),
 	}
-	file_branchwork_v1_solver_proto_msgTypes[21].OneofWrappers = []any{}
+	file_branchwork_v1_solver_proto_msgTypes[24].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_branchwork_v1_solver_proto_rawDesc), len(file_branchwork_v1_solver_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   33,
+			NumEnums:      3,
+			NumMessages:   36,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

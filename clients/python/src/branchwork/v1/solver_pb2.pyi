@@ -6,6 +6,13 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class LpKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    LP_KIND_UNSPECIFIED: _ClassVar[LpKind]
+    LP_KIND_RELAXATION: _ClassVar[LpKind]
+    LP_KIND_FIXED: _ClassVar[LpKind]
+    LP_KIND_NODE: _ClassVar[LpKind]
+
 class ElementType(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
     ELEMENT_TYPE_UNSPECIFIED: _ClassVar[ElementType]
@@ -24,6 +31,10 @@ class ErrorCode(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     ERROR_CODE_WRONG_STATE: _ClassVar[ErrorCode]
     ERROR_CODE_CANCELLED: _ClassVar[ErrorCode]
     ERROR_CODE_FAILED: _ClassVar[ErrorCode]
+LP_KIND_UNSPECIFIED: LpKind
+LP_KIND_RELAXATION: LpKind
+LP_KIND_FIXED: LpKind
+LP_KIND_NODE: LpKind
 ELEMENT_TYPE_UNSPECIFIED: ElementType
 ELEMENT_TYPE_FLOAT32: ElementType
 ELEMENT_TYPE_FLOAT64: ElementType
@@ -39,7 +50,7 @@ ERROR_CODE_CANCELLED: ErrorCode
 ERROR_CODE_FAILED: ErrorCode
 
 class SessionRequest(_message.Message):
-    __slots__ = ("id", "episode", "load", "copy", "configure", "start", "step", "query", "describe", "export", "cancel", "close", "save")
+    __slots__ = ("id", "episode", "load", "copy", "configure", "start", "step", "query", "describe", "export", "cancel", "close", "save", "solve_lp")
     ID_FIELD_NUMBER: _ClassVar[int]
     EPISODE_FIELD_NUMBER: _ClassVar[int]
     LOAD_FIELD_NUMBER: _ClassVar[int]
@@ -53,6 +64,7 @@ class SessionRequest(_message.Message):
     CANCEL_FIELD_NUMBER: _ClassVar[int]
     CLOSE_FIELD_NUMBER: _ClassVar[int]
     SAVE_FIELD_NUMBER: _ClassVar[int]
+    SOLVE_LP_FIELD_NUMBER: _ClassVar[int]
     id: int
     episode: int
     load: Load
@@ -66,10 +78,11 @@ class SessionRequest(_message.Message):
     cancel: Cancel
     close: Close
     save: Save
-    def __init__(self, id: _Optional[int] = ..., episode: _Optional[int] = ..., load: _Optional[_Union[Load, _Mapping]] = ..., copy: _Optional[_Union[Copy, _Mapping]] = ..., configure: _Optional[_Union[Configure, _Mapping]] = ..., start: _Optional[_Union[Start, _Mapping]] = ..., step: _Optional[_Union[Step, _Mapping]] = ..., query: _Optional[_Union[Query, _Mapping]] = ..., describe: _Optional[_Union[Describe, _Mapping]] = ..., export: _Optional[_Union[Export, _Mapping]] = ..., cancel: _Optional[_Union[Cancel, _Mapping]] = ..., close: _Optional[_Union[Close, _Mapping]] = ..., save: _Optional[_Union[Save, _Mapping]] = ...) -> None: ...
+    solve_lp: SolveLp
+    def __init__(self, id: _Optional[int] = ..., episode: _Optional[int] = ..., load: _Optional[_Union[Load, _Mapping]] = ..., copy: _Optional[_Union[Copy, _Mapping]] = ..., configure: _Optional[_Union[Configure, _Mapping]] = ..., start: _Optional[_Union[Start, _Mapping]] = ..., step: _Optional[_Union[Step, _Mapping]] = ..., query: _Optional[_Union[Query, _Mapping]] = ..., describe: _Optional[_Union[Describe, _Mapping]] = ..., export: _Optional[_Union[Export, _Mapping]] = ..., cancel: _Optional[_Union[Cancel, _Mapping]] = ..., close: _Optional[_Union[Close, _Mapping]] = ..., save: _Optional[_Union[Save, _Mapping]] = ..., solve_lp: _Optional[_Union[SolveLp, _Mapping]] = ...) -> None: ...
 
 class SessionResponse(_message.Message):
-    __slots__ = ("id", "error", "summary", "params", "transition", "data", "description", "file")
+    __slots__ = ("id", "error", "summary", "params", "transition", "data", "description", "file", "lp_solution")
     ID_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
     SUMMARY_FIELD_NUMBER: _ClassVar[int]
@@ -78,6 +91,7 @@ class SessionResponse(_message.Message):
     DATA_FIELD_NUMBER: _ClassVar[int]
     DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
     FILE_FIELD_NUMBER: _ClassVar[int]
+    LP_SOLUTION_FIELD_NUMBER: _ClassVar[int]
     id: int
     error: Error
     summary: Summary
@@ -86,19 +100,42 @@ class SessionResponse(_message.Message):
     data: Data
     description: Description
     file: File
-    def __init__(self, id: _Optional[int] = ..., error: _Optional[_Union[Error, _Mapping]] = ..., summary: _Optional[_Union[Summary, _Mapping]] = ..., params: _Optional[_Union[Settings, _Mapping]] = ..., transition: _Optional[_Union[Transition, _Mapping]] = ..., data: _Optional[_Union[Data, _Mapping]] = ..., description: _Optional[_Union[Description, _Mapping]] = ..., file: _Optional[_Union[File, _Mapping]] = ...) -> None: ...
+    lp_solution: LpSolution
+    def __init__(self, id: _Optional[int] = ..., error: _Optional[_Union[Error, _Mapping]] = ..., summary: _Optional[_Union[Summary, _Mapping]] = ..., params: _Optional[_Union[Settings, _Mapping]] = ..., transition: _Optional[_Union[Transition, _Mapping]] = ..., data: _Optional[_Union[Data, _Mapping]] = ..., description: _Optional[_Union[Description, _Mapping]] = ..., file: _Optional[_Union[File, _Mapping]] = ..., lp_solution: _Optional[_Union[LpSolution, _Mapping]] = ...) -> None: ...
 
 class Load(_message.Message):
-    __slots__ = ("file", "generated", "problem", "saved")
+    __slots__ = ("file", "generated", "problem", "saved", "changes")
     FILE_FIELD_NUMBER: _ClassVar[int]
     GENERATED_FIELD_NUMBER: _ClassVar[int]
     PROBLEM_FIELD_NUMBER: _ClassVar[int]
     SAVED_FIELD_NUMBER: _ClassVar[int]
+    CHANGES_FIELD_NUMBER: _ClassVar[int]
     file: File
     generated: Generated
     problem: Problem
     saved: bytes
-    def __init__(self, file: _Optional[_Union[File, _Mapping]] = ..., generated: _Optional[_Union[Generated, _Mapping]] = ..., problem: _Optional[_Union[Problem, _Mapping]] = ..., saved: _Optional[bytes] = ...) -> None: ...
+    changes: Changes
+    def __init__(self, file: _Optional[_Union[File, _Mapping]] = ..., generated: _Optional[_Union[Generated, _Mapping]] = ..., problem: _Optional[_Union[Problem, _Mapping]] = ..., saved: _Optional[bytes] = ..., changes: _Optional[_Union[Changes, _Mapping]] = ...) -> None: ...
+
+class Changes(_message.Message):
+    __slots__ = ("name", "maximize", "offset", "cost", "lower", "upper", "row_lower", "row_upper")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    MAXIMIZE_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    COST_FIELD_NUMBER: _ClassVar[int]
+    LOWER_FIELD_NUMBER: _ClassVar[int]
+    UPPER_FIELD_NUMBER: _ClassVar[int]
+    ROW_LOWER_FIELD_NUMBER: _ClassVar[int]
+    ROW_UPPER_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    maximize: bool
+    offset: float
+    cost: _containers.RepeatedScalarFieldContainer[float]
+    lower: _containers.RepeatedScalarFieldContainer[float]
+    upper: _containers.RepeatedScalarFieldContainer[float]
+    row_lower: _containers.RepeatedScalarFieldContainer[float]
+    row_upper: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, name: _Optional[str] = ..., maximize: bool = ..., offset: _Optional[float] = ..., cost: _Optional[_Iterable[float]] = ..., lower: _Optional[_Iterable[float]] = ..., upper: _Optional[_Iterable[float]] = ..., row_lower: _Optional[_Iterable[float]] = ..., row_upper: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Problem(_message.Message):
     __slots__ = ("name", "maximize", "offset", "cost", "lower", "upper", "types", "row_lower", "row_upper", "row_starts", "entry_columns", "entry_values", "column_names", "row_names")
@@ -155,24 +192,32 @@ class Generated(_message.Message):
     def __init__(self, family: _Optional[str] = ..., options: _Optional[_Union[Settings, _Mapping]] = ..., seed: _Optional[int] = ..., index: _Optional[int] = ...) -> None: ...
 
 class Copy(_message.Message):
-    __slots__ = ("into", "fork")
+    __slots__ = ("into", "fork", "changes")
     INTO_FIELD_NUMBER: _ClassVar[int]
     FORK_FIELD_NUMBER: _ClassVar[int]
+    CHANGES_FIELD_NUMBER: _ClassVar[int]
     into: int
     fork: bool
-    def __init__(self, into: _Optional[int] = ..., fork: bool = ...) -> None: ...
+    changes: Changes
+    def __init__(self, into: _Optional[int] = ..., fork: bool = ..., changes: _Optional[_Union[Changes, _Mapping]] = ...) -> None: ...
 
 class Configure(_message.Message):
-    __slots__ = ("params", "list", "start_solution", "optimum")
+    __slots__ = ("params", "list", "start_solution", "optimum", "get", "name", "presolve")
     PARAMS_FIELD_NUMBER: _ClassVar[int]
     LIST_FIELD_NUMBER: _ClassVar[int]
     START_SOLUTION_FIELD_NUMBER: _ClassVar[int]
     OPTIMUM_FIELD_NUMBER: _ClassVar[int]
+    GET_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    PRESOLVE_FIELD_NUMBER: _ClassVar[int]
     params: Settings
     list: bool
     start_solution: _containers.RepeatedScalarFieldContainer[float]
     optimum: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, params: _Optional[_Union[Settings, _Mapping]] = ..., list: bool = ..., start_solution: _Optional[_Iterable[float]] = ..., optimum: _Optional[_Iterable[float]] = ...) -> None: ...
+    get: _containers.RepeatedScalarFieldContainer[str]
+    name: str
+    presolve: bool
+    def __init__(self, params: _Optional[_Union[Settings, _Mapping]] = ..., list: bool = ..., start_solution: _Optional[_Iterable[float]] = ..., optimum: _Optional[_Iterable[float]] = ..., get: _Optional[_Iterable[str]] = ..., name: _Optional[str] = ..., presolve: bool = ...) -> None: ...
 
 class Start(_message.Message):
     __slots__ = ("seed", "decisions", "declared", "bounds")
@@ -217,12 +262,42 @@ class Query(_message.Message):
     def __init__(self, observations: _Optional[_Iterable[_Union[Function, _Mapping]]] = ..., rewards: _Optional[_Iterable[_Union[Function, _Mapping]]] = ..., resend: bool = ...) -> None: ...
 
 class Describe(_message.Message):
-    __slots__ = ("names", "solution")
+    __slots__ = ("names", "solution", "problem", "node_bound")
     NAMES_FIELD_NUMBER: _ClassVar[int]
     SOLUTION_FIELD_NUMBER: _ClassVar[int]
+    PROBLEM_FIELD_NUMBER: _ClassVar[int]
+    NODE_BOUND_FIELD_NUMBER: _ClassVar[int]
     names: bool
     solution: bool
-    def __init__(self, names: bool = ..., solution: bool = ...) -> None: ...
+    problem: bool
+    node_bound: bool
+    def __init__(self, names: bool = ..., solution: bool = ..., problem: bool = ..., node_bound: bool = ...) -> None: ...
+
+class SolveLp(_message.Message):
+    __slots__ = ("kind",)
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    kind: LpKind
+    def __init__(self, kind: _Optional[_Union[LpKind, str]] = ...) -> None: ...
+
+class LpSolution(_message.Message):
+    __slots__ = ("status", "objective", "iterations", "x", "duals", "reduced_costs", "activities", "problem")
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    OBJECTIVE_FIELD_NUMBER: _ClassVar[int]
+    ITERATIONS_FIELD_NUMBER: _ClassVar[int]
+    X_FIELD_NUMBER: _ClassVar[int]
+    DUALS_FIELD_NUMBER: _ClassVar[int]
+    REDUCED_COSTS_FIELD_NUMBER: _ClassVar[int]
+    ACTIVITIES_FIELD_NUMBER: _ClassVar[int]
+    PROBLEM_FIELD_NUMBER: _ClassVar[int]
+    status: str
+    objective: float
+    iterations: int
+    x: bytes
+    duals: bytes
+    reduced_costs: bytes
+    activities: bytes
+    problem: Problem
+    def __init__(self, status: _Optional[str] = ..., objective: _Optional[float] = ..., iterations: _Optional[int] = ..., x: _Optional[bytes] = ..., duals: _Optional[bytes] = ..., reduced_costs: _Optional[bytes] = ..., activities: _Optional[bytes] = ..., problem: _Optional[_Union[Problem, _Mapping]] = ...) -> None: ...
 
 class Export(_message.Message):
     __slots__ = ("name",)
@@ -296,14 +371,18 @@ class Summary(_message.Message):
     def __init__(self, name: _Optional[str] = ..., maximize: bool = ..., columns: _Optional[int] = ..., rows: _Optional[int] = ..., nonzeros: _Optional[int] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Description(_message.Message):
-    __slots__ = ("names", "solution", "statistics")
+    __slots__ = ("names", "solution", "statistics", "problem", "node_bound")
     NAMES_FIELD_NUMBER: _ClassVar[int]
     SOLUTION_FIELD_NUMBER: _ClassVar[int]
     STATISTICS_FIELD_NUMBER: _ClassVar[int]
+    PROBLEM_FIELD_NUMBER: _ClassVar[int]
+    NODE_BOUND_FIELD_NUMBER: _ClassVar[int]
     names: _containers.RepeatedScalarFieldContainer[str]
     solution: bytes
     statistics: Statistics
-    def __init__(self, names: _Optional[_Iterable[str]] = ..., solution: _Optional[bytes] = ..., statistics: _Optional[_Union[Statistics, _Mapping]] = ...) -> None: ...
+    problem: Problem
+    node_bound: float
+    def __init__(self, names: _Optional[_Iterable[str]] = ..., solution: _Optional[bytes] = ..., statistics: _Optional[_Union[Statistics, _Mapping]] = ..., problem: _Optional[_Union[Problem, _Mapping]] = ..., node_bound: _Optional[float] = ...) -> None: ...
 
 class Transition(_message.Message):
     __slots__ = ("decision", "action_set", "data", "statistics", "action_changes", "resumed", "bounds")
