@@ -29,6 +29,8 @@ func AllDynamics() []Dynamics {
 		new(Configuring),
 		new(CutSelection),
 		new(GomoryCuts),
+		new(HeuristicSelection),
+		NewPrimalSearch(),
 	}
 }
 

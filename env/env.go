@@ -126,6 +126,9 @@ func (e *Environment) begin(origin Origin, s *solver.Solver) {
 		if c, ok := d.(*Configuring); !ok || c.AfterRoot {
 			kinds |= d.Kind()
 		}
+		if p, ok := d.(*PrimalSearch); ok {
+			p.prepare(s)
+		}
 	}
 	s.PauseAt(kinds)
 	s.KeepChronicle()

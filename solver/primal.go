@@ -50,6 +50,8 @@ func (s *Solver) PlanPrimalSearch(plan PrimalSearchPlan) { s.primal.plan = plan 
 type primal struct {
 	plan PrimalSearchPlan
 	at   heuristic.Node
+	// deepest is the greatest depth that at has had.
+	deepest int
 	// trials counts the PrimalSearch decisions at the node with the id trialNode, and declined ends them.
 	trialNode, trials int64
 	declined          bool
@@ -122,7 +124,7 @@ func (s *Solver) openRoot() phase {
 func (s *Solver) improve() phase { return s.arrive(heuristic.Node{Depth: s.node.Depth()}) }
 
 func (s *Solver) arrive(at heuristic.Node) phase {
-	s.primal.at = at
+	s.primal.at, s.primal.deepest = at, max(s.primal.deepest, at.Depth)
 	s.heuristics.Arrive(s.host(), at)
 	return s.askPrimal()
 }
@@ -232,6 +234,15 @@ func (v View) HeuristicPlan() []heuristic.Call {
 
 // HeuristicStates describes each heuristic, in the order of heuristic.Names.
 func (v View) HeuristicStates() []heuristic.State { return v.s.heuristics.States(v.s.host()) }
+
+// BeforeCuts reports whether heuristics were last considered at the first LP solution of a root.
+func (v View) BeforeCuts() bool { return v.s.primal.at.Early }
+
+// Deepest is the greatest depth so far of a node with a fractional LP solution.
+func (v View) Deepest() int { return v.s.primal.deepest }
+
+// ColumnLength counts the problem's rows that contain a column.
+func (v View) ColumnLength(j int32) int { return v.s.heuristics.ColumnLength(j) }
 
 // Locks counts, for each column, the problem's rows that lowering it can violate, and those that raising it can.
 func (v View) Locks() (down, up []int32) { return v.s.heuristics.Locks() }

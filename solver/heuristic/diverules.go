@@ -71,6 +71,5 @@ func guidedRule(r *run, col int32, x float64) (up bool, score float64) {
 func vectorLengthRule(r *run, col int32, x float64) (up bool, score float64) {
 	cost := r.model.Cost[col]
 	up = cost >= 0
-	length := r.byCol.Start[col+1] - r.byCol.Start[col]
-	return up, float64(length+1) / ((math.Abs(cost) + model.Epsilon) * distance(x, up))
+	return up, float64(r.ColumnLength(col)+1) / ((math.Abs(cost) + model.Epsilon) * distance(x, up))
 }

@@ -45,6 +45,9 @@ func newProblem(m *model.Model) *problem {
 // Locks gives each column's locks by direction. Read only.
 func (p *problem) Locks() (down, up []int32) { return p.downLocks, p.upLocks }
 
+// ColumnLength counts the rows that contain a column.
+func (p *problem) ColumnLength(col int32) int { return int(p.byCol.Start[col+1] - p.byCol.Start[col]) }
+
 func (p *problem) locks(col int32, up bool) int32 {
 	if up {
 		return p.upLocks[col]

@@ -332,3 +332,66 @@ class CutLp(enum.IntEnum):
     fractional_share = 2
     equality_share = 3
     density = 4
+
+
+class HeuristicNode(enum.IntEnum):
+    gap = 0
+    is_gap_infinite = 1
+    root_to_dual = 2
+    root_to_primal = 3
+    depth_to_deepest = 4
+    depth_to_integers = 5
+    mean_fractionality = 6
+    fractional_share = 7
+    roundable_up_share = 8
+    roundable_down_share = 9
+    tight_row_share = 10
+    is_root = 11
+    root_to_lp = 12
+    root_to_estimate = 13
+    up_locks_mean = 14
+    up_locks_stddev = 15
+    up_locks_min = 16
+    up_locks_max = 17
+    up_locks_median = 18
+    down_locks_mean = 19
+    down_locks_stddev = 20
+    down_locks_min = 21
+    down_locks_max = 22
+    down_locks_median = 23
+    cost_mean = 24
+    cost_stddev = 25
+    cost_min = 26
+    cost_max = 27
+    cost_median = 28
+    objective_gain_mean = 29
+    objective_gain_stddev = 30
+    objective_gain_min = 31
+    objective_gain_max = 32
+    objective_gain_median = 33
+    root_distance_mean = 34
+    root_distance_stddev = 35
+    root_distance_min = 36
+    root_distance_max = 37
+    root_distance_median = 38
+    vector_length_mean = 39
+    vector_length_stddev = 40
+    vector_length_min = 41
+    vector_length_max = 42
+    vector_length_median = 43
+    pseudocost_score_mean = 44
+    pseudocost_score_stddev = 45
+    pseudocost_score_min = 46
+    pseudocost_score_max = 47
+    pseudocost_score_median = 48
+    is_before_cuts = 49
+
+
+class HeuristicRecord(enum.IntEnum):
+    is_ready = 0
+    effort = 1
+    calls = 2
+    successes = 3
+    failures_in_a_row = 4
+    work = 5
+    last_work = 6

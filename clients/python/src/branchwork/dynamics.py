@@ -159,6 +159,71 @@ class GomoryCutsDynamics(Dynamics):
         return None if advice is None else int(advice.choice[0])
 
 
+class HeuristicSelectionDynamics(Dynamics):
+    """Stops where heuristics can run. The action lists heuristics, each alone or in a pair with its effort limit."""
+
+    _name = "heuristic"
+    _options = ("stop_at_success", "trial")
+
+    def __init__(self, stop_at_success: bool = False, trial: bool = False) -> None:
+        self.stop_at_success = stop_at_success
+        self.trial = trial
+
+    def _encode(self, action: Any) -> pb.Action:
+        try:
+            entries = [action] if isinstance(action, str | int | np.integer) else action
+            pairs = [entry if isinstance(entry, tuple | list | np.ndarray) else (entry, 0) for entry in entries]
+            return pb.Action(
+                indices=[observation.Heuristic[h] if isinstance(h, str) else operator.index(h) for h, _ in pairs],
+                values=[float(effort) for _, effort in pairs],
+            )
+        except (KeyError, OverflowError, TypeError, ValueError):
+            names = ", ".join(observation.Heuristic.__members__)
+            raise IllegalActionError(
+                f"illegal action: {action!r} is not a list of heuristics or (heuristic, effort) pairs; they are {names}"
+            ) from None
+
+    def _expert(self, model: Model, rule: str | None) -> list[tuple[observation.Heuristic, int]] | None:
+        if rule is not None:
+            raise ScipError(f"heuristics have one schedule, and no rule {rule!r}")
+        return observation.HeuristicExpert().extract(model)
+
+
+class PrimalSearchDynamics(Dynamics):
+    """Stops at nodes with a fractional LP solution. The action is a pair of variables and their values."""
+
+    _name = "primal"
+    _options = ("trials_per_node", "depth_freq", "depth_start", "depth_stop", "sub_solve", "effort")
+
+    def __init__(
+        self,
+        trials_per_node: int = 1,
+        depth_freq: int = 1,
+        depth_start: int = 0,
+        depth_stop: int = -1,
+        *,
+        sub_solve: bool = False,
+        effort: int = 10**9,
+    ) -> None:
+        self.trials_per_node = trials_per_node
+        self.depth_freq = depth_freq
+        self.depth_start = depth_start
+        self.depth_stop = depth_stop
+        self.sub_solve = sub_solve
+        self.effort = effort
+
+    def _encode(self, action: Any) -> pb.Action:
+        if isinstance(action, int | np.integer):
+            return super()._encode(action)
+        try:
+            indices, values = action
+            if len(indices) == len(values):
+                return pb.Action(indices=map(operator.index, indices), values=map(float, values))
+        except (OverflowError, TypeError, ValueError):
+            pass
+        raise IllegalActionError("illegal action: primal search takes a pair (indices, values) of equal lengths")
+
+
 class JointDynamics(Dynamics):
     """Stops at several kinds of decision, each given by its name or, with options, as its dynamics."""
 

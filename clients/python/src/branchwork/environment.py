@@ -235,6 +235,35 @@ class GomoryCuts(Environment):
     __DefaultRewardFunction__ = reward.BoundGain
 
 
+class _Primal(Environment):
+    def results(self) -> list[observation.HeuristicResult]:
+        """What came of the latest action: success, work and primal bound. Empty after `Default`."""
+        return (None if self.model is None else observation.HeuristicResults().extract(self.model)) or []
+
+
+class HeuristicSelection(_Primal):
+    """Choose the heuristics to run at each fractional LP solution, as in `[("rins", 5e7), "fracdiving"]` or `[]`.
+
+    A heuristic is a name or an entry of the action set, and an effort limit is in work units. With
+    `stop_at_success=True` a better solution ends the list. With `trial=True` the list only yields `results()`, and the
+    solve goes on as after `Default`.
+    """
+
+    __Dynamics__ = dynamics.HeuristicSelectionDynamics
+    __DefaultObservationFunction__ = observation.HeuristicFeatures
+
+
+class PrimalSearch(_Primal):
+    """Propose a partial assignment `(indices, values)`, which the LP or, with `sub_solve=True`, a search completes.
+
+    The action set holds the node's unfixed integer variables. The options `trials_per_node`, `depth_freq`,
+    `depth_start` and `depth_stop` are Ecole's, and `effort` limits the work of one completion.
+    """
+
+    __Dynamics__ = dynamics.PrimalSearchDynamics
+    __DefaultObservationFunction__ = observation.NodeBipartite
+
+
 class Joint(Environment):
     """Take several kinds of decision in one episode, as in `Joint(decisions=["branch", "node"])`.
 

@@ -33,6 +33,14 @@ from branchwork._features import TreeContext as TreeContext
 from branchwork._features import TreeContextObs as TreeContextObs
 from branchwork._features import TreeSize as TreeSize
 from branchwork._features import TreeSizeObs as TreeSizeObs
+from branchwork._heuristics import Heuristic as Heuristic
+from branchwork._heuristics import HeuristicExpert as HeuristicExpert
+from branchwork._heuristics import HeuristicFeatures as HeuristicFeatures
+from branchwork._heuristics import HeuristicFeaturesObs as HeuristicFeaturesObs
+from branchwork._heuristics import HeuristicResult as HeuristicResult
+from branchwork._heuristics import HeuristicResults as HeuristicResults
+from branchwork._heuristics import Solutions as Solutions
+from branchwork._heuristics import SolutionsObs as SolutionsObs
 from branchwork._observation import _Observation
 from branchwork._settings import Function
 from branchwork.data import DataFunction, NoneFunction, leaves
