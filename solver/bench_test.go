@@ -28,7 +28,7 @@ func BenchmarkSolve(b *testing.B) {
 func BenchmarkMillionOpenNodes(b *testing.B) {
 	params := paramsWith(b, "nodeselection/rule", "bfs", "branching/rule", "random", "heuristics/effort", 0, "separating/maxrounds", 0)
 	for b.Loop() {
-		s := solver.New(packingModel(1, 10, 500, 400), params, 0)
+		s := solver.New(packingModel(1, 8, 150, 120), params, 0)
 		s.PauseAt(solver.NodeSelection)
 		for decision, _ := s.Run(nil); decision != solver.Finished && s.Stats().OpenNodes < 1e6; decision, _ = s.Run(nil) {
 			s.Default()

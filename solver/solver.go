@@ -210,7 +210,7 @@ func (s *Solver) ParamsWith(values map[string]any) (Params, error) {
 	return changed.params, nil
 }
 
-// SetParams changes the parameters for the rest of the solve. It does not answer a decision.
+// SetParams changes the parameters, as ParamsWith gave them, for the rest of the solve. It does not answer a decision.
 func (s *Solver) SetParams(params Params) {
 	if params.Randomization != s.params.Randomization {
 		s.random.Seed(s.seed, params.Randomization.stream())
