@@ -32,7 +32,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.AddCommand(solveCommand(), serveCommand(), generateCommand(), paramsCommand())
-	root.AddCommand(collectCommand(), inspectCommand(), replayCommand(), playCommand())
+	root.AddCommand(collectCommand(), inspectCommand(), replayCommand(), playCommand(), recordCommand())
 	return root
 }
 

@@ -1,7 +1,12 @@
 package main
 
 import (
+	"bufio"
+	"context"
 	"io"
+	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -17,11 +22,31 @@ func playCommand() *cobra.Command {
 		Hidden: true,
 		Args:   cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			job, err := io.ReadAll(cmd.InOrStdin())
+			input := bufio.NewReader(cmd.InOrStdin())
+			job, err := input.ReadBytes('\n')
 			if err != nil {
 				return err
 			}
-			return dataset.PlayJob(cmd.Context(), job, cmd.OutOrStdout())
+			// The input ends when the parent does. A signal needs no winding up, and its status tells the parent to retry.
+			signal.Reset(os.Interrupt, syscall.SIGTERM)
+			ctx, cancel := context.WithCancel(cmd.Context())
+			go func() {
+				defer cancel()
+				_, _ = io.Copy(io.Discard, input)
+			}()
+			return dataset.PlayJob(ctx, job, cmd.OutOrStdout())
+		},
+	}
+}
+
+func recordCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    "record DIR",
+		Short:  "Dump the episodes that a Python recorder describes on standard input",
+		Hidden: true,
+		Args:   oneArgument("directory"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return dataset.Record(args[0], cmd.InOrStdin(), cmd.OutOrStdout())
 		},
 	}
 }

@@ -23,13 +23,14 @@ type origin struct {
 	Seed      uint64            `json:"seed,omitempty"`
 	Index     uint64            `json:"index,omitempty"`
 
-	File     File  `json:"file,omitzero"`
-	Maximize *bool `json:"maximize,omitempty"`
+	File File `json:"file,omitzero"`
+	// Start is the start solution of a recorded episode, if it had one.
+	Start []float64 `json:"start,omitempty"`
 }
 
 func (o origin) name() string {
 	if o.Family == "" {
-		return o.File.Name
+		return strings.TrimSuffix(o.File.Name, problemExtension)
 	}
 	return fmt.Sprintf("%s-%d-%06d", o.Family, o.Seed, o.Index)
 }
@@ -51,11 +52,10 @@ func (o origin) load(folder string) (*model.Model, error) {
 	if checksum(content) != o.File.SHA256 {
 		return nil, fmt.Errorf("%w: %s is no longer the instance that the dump names", ErrDamaged, path)
 	}
-	var options []modelfile.Option
-	if o.Maximize != nil {
-		options = append(options, modelfile.WithSense(map[bool]model.Sense{false: model.Minimize, true: model.Maximize}[*o.Maximize]))
+	if strings.HasSuffix(path, problemExtension) {
+		return parseProblem(content)
 	}
-	return modelfile.Parse(path, content, options...)
+	return modelfile.Parse(path, content)
 }
 
 func checksum(content []byte) string {

@@ -10,7 +10,6 @@ import (
 	"github.com/branchwork/branchwork/env/policy"
 	"github.com/branchwork/branchwork/observation"
 	"github.com/branchwork/branchwork/solver"
-	"github.com/branchwork/branchwork/solver/model"
 )
 
 // run is an episode under way.
@@ -21,13 +20,18 @@ type run struct {
 	failed bool
 }
 
-func startRun(ctx context.Context, a Arguments, m *model.Model, seed uint64) (*run, error) {
+func startRun(ctx context.Context, a Arguments, from origin, folder string, seed uint64) (*run, error) {
+	m, err := from.load(folder)
+	if err != nil {
+		return nil, err
+	}
 	s, err := newStage(a)
 	if err != nil {
 		return nil, err
 	}
 	r := &run{stage: s}
 	s.env.Seed(seed)
+	s.env.StartSolution = from.Start
 	t, err := s.env.Reset(ctx, m)
 	return r, r.arrive(ctx, t, err)
 }
@@ -47,8 +51,7 @@ func (r *run) arrive(ctx context.Context, t env.Transition, err error) error {
 }
 
 func (r *run) outcome() Outcome {
-	p := r.env.Progress()
-	o := Outcome{p.Status.String(), p.Nodes, p.Work, p.PrimalBound, p.DualBound, r.total}
+	o := newOutcome(r.env.Progress().Stats, r.total)
 	if r.failed {
 		o.Status = errorStatus
 	}
@@ -84,12 +87,8 @@ type player struct {
 
 // play writes an episode's part. It leaves the episode when enough, told the samples so far, says so.
 func (p player) play(ctx context.Context, index int64, from origin, enough func(samples int64) bool, out io.Writer) error {
-	m, err := from.load(p.folder)
-	if err != nil {
-		return err
-	}
 	episode := Episode{Index: index, Instance: from.name(), Origin: asJSON(from), Seed: p.arguments.episodeSeed(index)}
-	r, err := startRun(ctx, p.arguments, m, episode.Seed)
+	r, err := startRun(ctx, p.arguments, from, p.folder, episode.Seed)
 	if err != nil {
 		return err
 	}

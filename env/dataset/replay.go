@@ -100,6 +100,10 @@ type rerun struct {
 }
 
 func (r *replayer) episode(ctx context.Context, episode *Episode, next nextSample) error {
+	partial := cutOff(r.Arguments, episode)
+	if partial && len(episode.Answers) == 0 {
+		return nil
+	}
 	again, err := r.start(ctx, episode)
 	if err != nil {
 		return err
@@ -118,6 +122,9 @@ func (r *replayer) episode(ctx context.Context, episode *Episode, next nextSampl
 		if err != nil {
 			return err
 		}
+	}
+	if partial {
+		return again.advance(ctx, int64(len(episode.Answers))-1)
 	}
 	if err := again.advance(ctx, int64(len(episode.Answers))); err != nil {
 		return err
@@ -138,23 +145,18 @@ func (r *replayer) start(ctx context.Context, episode *Episode) (*rerun, error) 
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
-	m, err := from.load(r.folder)
-	if err != nil {
-		return nil, err
-	}
 	again := &rerun{Episode: episode, recorded: arguments.Recorded, differ: newDiffer(r.specs)}
 	if r.expert != nil {
 		again.expert = r.expert(0)
 	}
-	if again.timedOut() {
-		arguments.Params["limits/work"] = fmt.Sprint(episode.Work + 1)
-	}
-	again.run, err = startRun(ctx, arguments, m, episode.Seed)
+	again.run, err = startRun(ctx, arguments, from, r.folder, episode.Seed)
 	return again, err
 }
 
-// timedOut says that a clock ended the episode, at a point inside its last step that nothing else determines.
-func (r *rerun) timedOut() bool { return r.recorded && r.Status == solver.TimeLimit.String() }
+// cutOff says that a clock or the agent ended a recorded episode inside its last step, which thus cannot be repeated.
+func cutOff(a Arguments, episode *Episode) bool {
+	return a.Recorded && (episode.Status == solver.TimeLimit.String() || episode.Status == solver.Interrupted.String())
+}
 
 // advance takes the stored actions before the given step.
 func (r *rerun) advance(ctx context.Context, until int64) error {
@@ -221,7 +223,7 @@ func (r *rerun) checkOutcome() error {
 	if r.recorded || sameNumber(got.Return, want.Return) {
 		got.Return, want.Return = 0, 0
 	}
-	if got != want && !r.timedOut() {
+	if got != want {
 		return fmt.Errorf("%w at the end: %+v, and the dump has %+v", ErrDiverged, r.outcome(), r.Outcome)
 	}
 	return nil

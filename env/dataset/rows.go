@@ -2,6 +2,8 @@ package dataset
 
 import (
 	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/branchwork/branchwork/solver"
 )
 
 // Episode is a row of a shard's episodes file.
@@ -12,7 +14,7 @@ type Episode struct {
 	// Origin is the JSON of an origin, from which the model can be had again.
 	Origin string
 	Seed   uint64
-	// Params is the JSON of the parameters, if they are not the manifest's.
+	// Params is the JSON of a recorded episode's parameters, without those at their defaults.
 	Params  string
 	Samples int64
 	// ResetReward is the reward for reaching the first decision.
@@ -30,6 +32,10 @@ type Outcome struct {
 	PrimalBound, DualBound float64
 	// Return sums the rewards, that of the reset included.
 	Return float64
+}
+
+func newOutcome(s solver.Stats, total float64) Outcome {
+	return Outcome{s.Status.String(), s.Nodes, s.Work, s.PrimalBound, s.DualBound, total}
 }
 
 // errorStatus is that of an episode that ended in solver.ErrNumerics.

@@ -172,12 +172,23 @@ func (w *writer) join() error {
 	return w.commit(w.full())
 }
 
-func (w *writer) openSamples(arrays []Array) error {
-	if arrays = append([]Array{}, arrays...); w.joinedSamples() == 0 {
-		w.manifest.Arrays = arrays
-	} else if found := difference("array", plain(w.manifest.Arrays), plain(arrays)); found != "" {
-		return fmt.Errorf("%w: the samples in %s have other arrays: %s", ErrRefused, w.dir, found)
+// admits refuses arrays other than those of the samples so far.
+func (w *writer) admits(arrays []Array) error {
+	same := func(a, b Array) bool {
+		return a.Name == b.Name && a.Kind == b.Kind && a.Type == b.Type && slices.Equal(a.Features, b.Features)
 	}
+	if w.joinedSamples() == 0 || slices.EqualFunc(w.manifest.Arrays, arrays, same) {
+		return nil
+	}
+	found := difference("array", plain(w.manifest.Arrays), plain(arrays))
+	return fmt.Errorf("%w: the samples in %s have other arrays: %s", ErrRefused, w.dir, found)
+}
+
+func (w *writer) openSamples(arrays []Array) error {
+	if err := w.admits(arrays); err != nil {
+		return err
+	}
+	w.manifest.Arrays = append([]Array{}, arrays...)
 	if w.samples != nil {
 		return nil
 	}

@@ -1,6 +1,6 @@
 """The decisions of a branch-and-cut MILP solver as steps of a learning environment, with Ecole's interface."""
 
-from branchwork import data, dataset, dynamics, environment, information, instance, observation, reward, scip
+from branchwork import cluster, data, dataset, dynamics, environment, information, instance, observation, reward, scip
 from branchwork._default import Default
 from branchwork._errors import Error, MarkovError, ServerError, SolverError
 from branchwork._seeds import seed
@@ -15,6 +15,7 @@ __all__ = [
     "Model",
     "ServerError",
     "SolverError",
+    "cluster",
     "data",
     "dataset",
     "dynamics",

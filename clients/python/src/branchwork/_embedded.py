@@ -8,6 +8,11 @@ from branchwork._errors import ServerError
 BINARY = Path(__file__).parent / "_bin" / "branchwork"
 
 
+def failure(errors: bytes, status: int) -> str:
+    """The message of a run of the binary that failed."""
+    return errors.decode(errors="replace").strip().removeprefix("branchwork: ") or f"branchwork ended with {status}"
+
+
 class EmbeddedServer:
     """Listens on a private Unix socket, and exits when the pipe to its standard input closes.
 

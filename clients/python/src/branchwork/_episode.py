@@ -40,6 +40,7 @@ class Episode:
         self.started = False
         self.decisions: list[Function] = []
         self.decision: str | None = None
+        self.answer = pb.Step()  # the latest
         self._step = 0
         self._statistics: pb.Statistics | None = None
         self._totals: dict[Function, float] = {}
@@ -123,6 +124,7 @@ class Episode:
         if self.decision is None:
             raise MarkovError("no decision is pending: the episode is over or has not begun")
         try:
+            self.answer = step
             return self._advance(step=step)
         except IllegalActionError:
             self.decision, self._statistics, self._mirrors = before

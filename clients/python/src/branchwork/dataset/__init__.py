@@ -1,5 +1,6 @@
 """Dumps of trajectories, as `branchwork collect` writes them. Reading needs pyarrow. docs/datasets.md gives the format."""
 
 from branchwork.dataset._reader import Dataset, DatasetError, Sample
+from branchwork.dataset._recorder import Recorder
 
-__all__ = ["Dataset", "DatasetError", "Sample"]
+__all__ = ["Dataset", "DatasetError", "Recorder", "Sample"]
