@@ -22,6 +22,7 @@ CAPTIONS = {
     "step": "Mean of the first 100 steps with NodeBipartite. Geometric means; × is the peer's time over ours.",
     "expert": "Mean of the first 3 steps with StrongBranchingScores too. Geometric means; × as above.",
     "solve": "To proven optimality. Geometric means; ≥ marks one with runs that hit the time limit.",
+    "collect": "Expert samples a core-hour, and bytes a sample; × is our advantage. ≈ marks unfinished episodes.",
     "netlib": "LPs by simplex. Geometric means; ≥ marks one with runs that hit the time limit.",
     "miplib": "Instances solved within the time limit, with default settings.",
     "memory": "The largest peak resident size of a server that plays one episode.",
@@ -66,9 +67,27 @@ def memory_cells(runs: Runs) -> tuple[int, dict[str, str]]:
     return len(files), {side: f"{max(runs[side][f]['value'] for f in files) / 1e6:.1f} MB" for side in runs if files}
 
 
+def collect_cells(runs: Runs) -> tuple[int, dict[str, str]]:
+    """Files are pooled, as a collector pools them."""
+    files = shared_files(runs)
+    rates, sizes, cells = {}, {}, {}
+    for side, records in runs.items():
+        if samples := sum(records[file]["samples"] for file in files):
+            rates[side] = 3600 * samples / sum(records[file]["value"] for file in files)
+            sizes[side] = sum(records[file]["bytes"] for file in files) / samples
+    for side in rates:
+        rate, size = f"{rates[side]:,.0f}", f"{sizes[side] / 1000:.1f} kB"
+        if side != OURS and OURS in rates:
+            rate += f" ({rates[OURS] / rates[side]:.1f}×)"
+            size += f" ({sizes[side] / sizes[OURS]:.1f}×)"
+        cells[side] = ("≈ " if any(runs[side][file].get("partial") for file in files) else "") + f"{rate}, {size}"
+    return len(files), cells
+
+
 def table(workload: str, groups: dict[str, Runs]) -> Iterator[str]:
     sides = sorted({side for runs in groups.values() for side in runs}, key=lambda s: (s != OURS, "lean" in s, s))
-    summarise = {"miplib": count_cells, "memory": memory_cells, "forks": memory_cells}.get(workload, time_cells)
+    special = {"miplib": count_cells, "memory": memory_cells, "forks": memory_cells, "collect": collect_cells}
+    summarise = special.get(workload, time_cells)
     rows = [["", "files", *sides]]
     for group, runs in groups.items():
         count, cells = summarise(runs)

@@ -25,6 +25,7 @@ SIDES = {
     "step": ENVIRONMENTS,
     "expert": ENVIRONMENTS,
     "solve": [OURS, "scip", "lean-scip", "highs"],
+    "collect": ENVIRONMENTS,
     "memory": [OURS],
     "miplib": [OURS, "scip", "highs"],
     "netlib": [OURS, "highs"],
@@ -46,7 +47,7 @@ def arguments() -> argparse.Namespace:
     add("--skip", type=int, default=0, help="leave out this many instances first")
     add("--corpus", type=Path, default=os.environ.get("BRANCHWORK_CORPUS") or None, help="default: $BRANCHWORK_CORPUS")
     add("--generate", type=int, metavar="SEED", help="generate the families' instances (the default without a corpus)")
-    add("--time-limit", type=float, metavar="SECONDS", help="for each run (default: 10 for miplib, otherwise 120)")
+    add("--time-limit", type=float, metavar="SECONDS", help="for each run (default: miplib 10, collect 20, others 120)")
     add("--peers", type=Path, default=Path(".peers"), help="the peers' conda prefix, created if missing")
     add("--core", type=int, default=max(os.sched_getaffinity(0)))
     add("--json", type=Path, metavar="FILE", help="append each measurement as a line; report.py reads such files")
@@ -87,7 +88,7 @@ def references(corpus: Path | None) -> dict[str, Record]:
 
 def measure(args: argparse.Namespace, workload: str, side: str, file: Path) -> Record:
     python = sys.executable if side == OURS else peer_python(args.peers)
-    limit = args.time_limit or (10 if workload == "miplib" else 120)
+    limit = args.time_limit or {"miplib": 10, "collect": 20}.get(workload, 120)
     command: list[Any] = [python, Path(__file__).with_name("measure.py"), workload, side, file, str(limit)]
     process = subprocess.run(command, capture_output=True, text=True)
     if process.returncode != 0:

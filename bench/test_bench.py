@@ -26,6 +26,18 @@ def test_ratios_are_of_geometric_means_over_shared_files():
     assert "| setcover | 2     | 2 ms       | 30 ms (15.00×) |" in text
 
 
+def test_collecting_pools_the_files():
+    text = report(
+        [
+            record("collect", "a", "branchwork", value=10, samples=900, bytes=900_000),
+            record("collect", "b", "branchwork", value=10, samples=100, bytes=1_100_000),
+            record("collect", "a", "ecole", value=30, samples=100, bytes=2_000_000),
+            record("collect", "b", "ecole", value=30, samples=0, bytes=0, partial=True),
+        ]
+    )
+    assert "| 180,000, 2.0 kB | ≈ 6,000 (30.0×), 20.0 kB (10.0×) |" in text
+
+
 def test_limits_crashes_and_wrong_answers_show():
     reference = {"status": "optimal", "objective": 5.0}
     text = report(
@@ -49,9 +61,9 @@ def test_limits_crashes_and_wrong_answers_show():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="pinning to a core needs Linux")
 def test_our_side_runs_on_generated_instances(tmp_path):
-    workloads = ["reset", "step", "expert", "solve", "memory"]
+    workloads = ["reset", "step", "expert", "solve", "collect", "memory"]
     options = ["--family", "cauctions", "--side", "branchwork", "--count", "1", "--generate", "1", "--workload"]
     command = [sys.executable, Path(__file__).with_name("run.py"), "--json", tmp_path / "out", *options, *workloads]
-    assert "Faults" not in subprocess.check_output(command, text=True)
+    assert "Faults" not in subprocess.check_output([*command, "--time-limit", "2"], text=True)
     records = [json.loads(line) for line in (tmp_path / "out").read_text().splitlines()]
     assert [r["workload"] for r in records if r["value"] > 0] == workloads

@@ -270,6 +270,14 @@ func (e *Environment) Clone() *Environment {
 	return &c
 }
 
+// Pending is the kind of the pending decision, or solver.Finished.
+func (e *Environment) Pending() solver.Decision {
+	if e.pending == nil {
+		return solver.Finished
+	}
+	return e.pending.Kind()
+}
+
 // Progress is the status, bounds, counters and clocks at the last transition.
 func (e *Environment) Progress() reward.Progress { return e.progress }
 

@@ -50,7 +50,7 @@ func tempFile(t *testing.T, name, content string) string {
 
 func TestBadInputGivesOneErrorAndNoOutput(t *testing.T) {
 	good, dir := tempFile(t, "m.lp", knapsack), t.TempDir()
-	for want, args := range map[string][]string{
+	expectOneError(t, map[string][]string{
 		"one model file":       {"solve"},
 		"absent.mps":           {"solve", filepath.Join(dir, "absent.mps")},
 		"bad.lp:2":             {"solve", tempFile(t, "bad.lp", "min x\nst x >= y\nend")},
@@ -69,7 +69,13 @@ func TestBadInputGivesOneErrorAndNoOutput(t *testing.T) {
 		"--format":             {"generate", "indset", "--format", "csv", "--out", dir},
 		"less than n_nodes":    {"generate", "indset", "--set", "n_nodes=4", "--out", dir},
 		`unknown family "lot"`: {"params", "lot"},
-	} {
+	})
+}
+
+// expectOneError runs commands that must each fail with one line that holds their key, and print nothing.
+func expectOneError(t *testing.T, commands map[string][]string) {
+	t.Helper()
+	for want, args := range commands {
 		got := invoke(t.Context(), args...)
 		if got.err == nil || !strings.Contains(got.err.Error(), want) || strings.Contains(got.err.Error(), "\n") || got.stdout+got.stderr != "" {
 			t.Errorf("%q: got %+v, want an error with %s", args, got, want)

@@ -69,6 +69,9 @@ func (p Plan) resolve() (a Arguments, folder string, err error) {
 	if a.Expert, err = describePolicy(p.Expert); err != nil {
 		return a, "", err
 	}
+	if p.Rate > 0 && policy.Decisions(p.Expert)&s.kinds == 0 {
+		return a, "", invalid("the expert %q answers none of these kinds of decision", p.Expert)
+	}
 	if a.Policy, err = describePolicy(p.Policy); err != nil {
 		return a, "", err
 	}
@@ -103,6 +106,7 @@ func (a Arguments) mixture(expertPath, policyPath string) (policy.Policy, error)
 // stage is an environment with its observations, for one episode.
 type stage struct {
 	env        *env.Environment
+	kinds      solver.Decision
 	extractors []observation.Extractor
 	// These have all their options, defaults included.
 	decisions, observations []Function
@@ -117,6 +121,9 @@ func newStage(a Arguments) (*stage, error) {
 	}
 	if len(dynamics) == 0 {
 		return nil, invalid("there must be a kind of decision")
+	}
+	for _, d := range dynamics {
+		s.kinds |= d.Kind()
 	}
 	s.env, s.decisions = env.New(dynamics...), decisions
 	if s.extractors, s.observations, err = build("observation", a.Observations, observation.New); err != nil {
@@ -155,16 +162,19 @@ func build[T interface{ Declare(*param.Table) }](kind string, wanted []Function,
 
 func buildReward(f Function) (reward.Function, Function, error) {
 	name, negated := strings.CutPrefix(f.Name, "-")
-	function := reward.Named(name)
-	switch {
-	case function == nil || len(f.Options) > 0:
-		return nil, f, invalid("unknown reward %q", name)
-	case strings.HasSuffix(name, "Time"):
-		return nil, f, invalid("the reward %s would make the content depend on the machine: use Work", name)
-	case negated:
-		function = reward.Scale(-1, function)
+	specs, resolved, err := build("reward", []Function{{name, f.Options}}, reward.New)
+	if err != nil {
+		return nil, f, err
 	}
-	return function, f, nil
+	f.Options = resolved[0].Options
+	if integral, ok := specs[0].(*reward.Integral); ok && integral.Clock != reward.WorkClock {
+		return nil, f, invalid("an integral over seconds would make the content depend on the machine: use %s:clock=work", f.Name)
+	}
+	if name == "SolvingTime" || name == "TotalTime" {
+		return nil, f, invalid("the reward %s would make the content depend on the machine: use Work", name)
+	}
+	if negated {
+		return reward.Scale(-1, specs[0].Reward), f, nil
+	}
+	return specs[0].Reward, f, nil
 }
-
-func featureNames(observation.Extractor, string) []string { return nil }

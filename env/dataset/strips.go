@@ -69,7 +69,7 @@ type columns [][]byte
 func flatten(prefix string, extractor observation.Extractor) (arrays []Array, strips []columns) {
 	for _, array := range extractor.Arrays() {
 		add := func(kind, element string, parts ...columns) {
-			arrays = append(arrays, Array{prefix + array.Name, kind, element, featureNames(extractor, array.Name)})
+			arrays = append(arrays, Array{prefix + array.Name, kind, element, observation.FeatureNames(extractor, array.Name)})
 			strips = append(strips, parts...)
 		}
 		switch data := array.Data.(type) {

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/branchwork/branchwork/env"
@@ -11,60 +12,119 @@ import (
 	"github.com/branchwork/branchwork/solver/tree"
 )
 
-// Strong names the expert of Gasse et al.: it branches on the best of the exact StrongBranchingScores.
+// Strong names the best built-in expert of each kind of decision. For branching that is the one of Gasse et al., which
+// takes the best of the exact StrongBranchingScores.
 const Strong = "strong"
 
-func ruleNames() []string {
-	names := slices.Concat([]string{Strong}, branch.Rules(), tree.Rules())
-	return slices.DeleteFunc(names, func(name string) bool { return name == branch.Random })
+const cutDecisions = solver.RootCutSelection | solver.TreeCutSelection | solver.GomoryCut
+
+// ruleKinds has the solver's rules. Each is asked through an observation, so without its side effects.
+var ruleKinds = []struct {
+	decisions solver.Decision
+	// names begins with the strong rule.
+	names []string
+	agent func(name string) Agent
+}{
+	{solver.Branching, []string{Strong, branch.Reliability, branch.Pseudocost, branch.FullStrong, branch.MostFractional}, brancher},
+	{solver.NodeSelection, tree.Rules(), nodeSelector},
+	{cutDecisions, []string{
+		observation.LookaheadCut, observation.HybridCuts, observation.MostFractionalCut, observation.MostFractionalNormalizedCut,
+	}, cutSelector},
+}
+
+func ruleNames() (names []string) {
+	for _, kind := range ruleKinds {
+		names = append(names, kind.names...)
+	}
+	return names
+}
+
+// Decisions is the kinds that the policy of this name, or in this file, answers itself.
+func Decisions(name string) (kinds solver.Decision) {
+	if !slices.Contains(Names(), name) {
+		return solver.Branching
+	}
+	if !slices.Contains(ruleNames(), name) {
+		return ^solver.Finished
+	}
+	for _, kind := range ruleKinds {
+		if name == Strong || slices.Contains(kind.names, name) {
+			kinds |= kind.decisions
+		}
+	}
+	return kinds
 }
 
 func rulePolicy(name string) Policy {
 	if !slices.Contains(ruleNames(), name) {
 		return nil
 	}
-	return func(uint64) Agent { return &rule{name: name} }
-}
-
-// rule asks one of the solver's rules, without its side effects.
-type rule struct {
-	name                string
-	byCandidate, scores []float64
-}
-
-func (r *rule) Act(ctx context.Context, e *env.Environment, _ env.Transition) (Choice, error) {
-	choice := Choice{Action: env.Default()}
-	err := e.Observe(ctx, observation.Query(func(state observation.State) (err error) {
-		switch selects := slices.Contains(tree.Rules(), r.name); {
-		case selects && state.Decision == solver.NodeSelection:
-			var id int64
-			id, err = state.Solver.View().NodeChoice(r.name)
-			choice.Action = env.Pick(id)
-		case !selects && state.Decision == solver.Branching:
-			choice, err = r.branch(state)
+	return func(uint64) Agent {
+		agents := byDecision{}
+		for _, kind := range ruleKinds {
+			if name == Strong {
+				agents[kind.decisions] = kind.agent(kind.names[0])
+			} else if slices.Contains(kind.names, name) {
+				agents[kind.decisions] = kind.agent(name)
+			}
 		}
-		return err
-	}))
-	return choice, err
+		return agents
+	}
 }
 
-func (r *rule) branch(state observation.State) (Choice, error) {
-	view, candidates := state.Solver.View(), state.Solver.Candidates(false)
-	r.byCandidate = append(r.byCandidate[:0], make([]float64, len(candidates))...)
-	var col int32
-	var err error
-	if r.name == Strong {
-		err = view.StrongBranchingScores(candidates, r.byCandidate, state.Monitor)
-	} else {
-		col, err = view.BranchingChoice(r.name, r.byCandidate, state.Monitor)
+// byDecision has an agent for each of some disjoint sets of decisions.
+type byDecision map[solver.Decision]Agent
+
+func (agents byDecision) Act(ctx context.Context, e *env.Environment, t env.Transition) (Choice, error) {
+	for decisions, agent := range agents {
+		if decisions&e.Pending() != 0 {
+			return agent.Act(ctx, e, t)
+		}
 	}
-	r.scores = append(r.scores[:0], make([]float64, len(state.Actions))...)
-	for k, j := range candidates {
-		at, _ := slices.BinarySearch(state.Actions, int64(j))
-		r.scores[at] = r.byCandidate[k]
+	return Choice{Action: env.Default()}, nil
+}
+
+// advised reads its choice off an observation, and leaves the decision to the solver where that is unavailable.
+type advised struct {
+	advice observation.Extractor
+	choose func(actions []int64) Choice
+}
+
+func (a advised) Act(ctx context.Context, e *env.Environment, t env.Transition) (Choice, error) {
+	switch err := e.Observe(ctx, a.advice); {
+	case errors.Is(err, observation.ErrUnavailable):
+		return Choice{Action: env.Default()}, nil
+	case err != nil:
+		return Choice{}, err
 	}
-	if r.name == Strong {
-		return Best(state.Actions, r.scores), err
+	return a.choose(t.Actions), nil
+}
+
+func brancher(name string) Agent {
+	var scores []float64
+	byAction := func(byColumn []float64, actions []int64) []float64 {
+		scores = scores[:0]
+		for _, j := range actions {
+			scores = append(scores, byColumn[j])
+		}
+		return scores
 	}
-	return Choice{Action: env.Pick(int64(col)), Scores: r.scores}, err
+	if name == Strong {
+		o := new(observation.StrongBranchingScores)
+		return advised{o, func(actions []int64) Choice { return Best(actions, byAction(o.Values, actions)) }}
+	}
+	o := &observation.BranchingExpert{Rule: name}
+	return advised{o, func(actions []int64) Choice {
+		return Choice{Action: env.Pick(o.Choice...), Scores: byAction(o.Values, actions)}
+	}}
+}
+
+func nodeSelector(name string) Agent {
+	o := &observation.NodeExpert{Rule: name}
+	return advised{o, func([]int64) Choice { return Choice{Action: env.Pick(o.Choice...)} }}
+}
+
+func cutSelector(name string) Agent {
+	o := &observation.CutExpert{Rule: name}
+	return advised{o, func([]int64) Choice { return Choice{Action: env.Pick(o.Choice...), Scores: o.Scores} }}
 }

@@ -1,9 +1,6 @@
 package policy
 
 import (
-	"context"
-	"errors"
-
 	"github.com/branchwork/branchwork/env"
 	"github.com/branchwork/branchwork/env/policy/network"
 	"github.com/branchwork/branchwork/observation"
@@ -12,19 +9,10 @@ import (
 
 // Trained branches on the candidate that the network rates best.
 func Trained(n *network.Network) Policy {
-	return func(uint64) Agent { return &trained{n.Scores()} }
-}
-
-type trained struct{ scores *network.PolicyScores }
-
-func (a *trained) Act(ctx context.Context, e *env.Environment, t env.Transition) (Choice, error) {
-	switch err := e.Observe(ctx, a.scores); {
-	case errors.Is(err, observation.ErrUnavailable):
-		return Choice{Action: env.Default()}, nil
-	case err != nil:
-		return Choice{}, err
+	return func(uint64) Agent {
+		scores := n.Scores()
+		return advised{scores, func(actions []int64) Choice { return Best(actions, scores.ByAction) }}
 	}
-	return Best(t.Actions, a.scores.ByAction), nil
 }
 
 // Solve runs s to its end. A network, unless nil, does the branching, and its time by the monitor counts as the solver's.

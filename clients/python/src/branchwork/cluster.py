@@ -5,8 +5,8 @@ embedded server. A call whose worker, node or server is lost is made again, so i
 """
 
 import base64
-import collections
 import contextlib
+import itertools
 import json
 import os
 import queue
@@ -53,25 +53,29 @@ def _default_in_flight() -> int:
     return 2 * max(1, int(_ray().cluster_resources().get("CPU", 1)))
 
 
-def map(function: Callable[[_In], _Out], items: Iterable[_In], *, in_flight: int | None = None) -> Iterator[_Out]:
-    """Yield `function(item)` for each item, in order. A call's own exception is raised here.
+def map(
+    function: Callable[[_In], _Out], items: Iterable[_In], *, ordered: bool = True, in_flight: int | None = None
+) -> Iterator[_Out]:
+    """Yield `function(item)` for each item: in order, or else as the calls finish. A call's exception is raised here.
 
-    At most `in_flight` calls run at once, by default two for each of the cluster's cores. A slow call holds back the
-    later results, but not the later calls.
+    At most `in_flight` calls run at once, by default two for each of the cluster's cores. In order, a slow call holds
+    back the later results, but not the later calls.
     """
     ray, start, most = _ray(), _remote(function), in_flight or _default_in_flight()
-    ordered: collections.deque[Any] = collections.deque()
-    running: list[Any] = []
+    waiting, turn = enumerate(items), 0
+    running: dict[Any, int] = {}
+    finished: dict[int, Any] = {}
     try:
-        for item in items:
-            if len(running) >= most:
-                running = ray.wait(running)[1]
-            while ordered and ordered[0] not in running:
-                yield ray.get(ordered.popleft())
-            running.append(start(item))
-            ordered.append(running[-1])
-        while ordered:
-            yield ray.get(ordered.popleft())
+        while True:
+            running.update((start(item), k) for k, item in itertools.islice(waiting, most - len(running)))
+            if not running:
+                return
+            (call,), _ = ray.wait(list(running))
+            position = running.pop(call)
+            finished[position if ordered else turn] = call
+            while turn in finished:
+                yield ray.get(finished.pop(turn))
+                turn += 1
     finally:
         for call in running:
             ray.cancel(call)
