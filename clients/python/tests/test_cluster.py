@@ -24,6 +24,7 @@ def address():
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         import ray
 
+        assert not ray._private.ray_constants.ENABLE_RAY_CLUSTER, "ray was imported before the setting above"
         # Even without a dashboard or statistics, Ray's API server asks cloud metadata services where it runs.
         patch.setattr(ray._private.node.Node, "start_api_server", lambda *_, **__: None)
         options = {"num_cpus": 2, "num_gpus": 0, "resources": {"TPU": 0}, "object_store_memory": 100_000_000}
