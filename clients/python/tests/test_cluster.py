@@ -8,9 +8,9 @@ import time
 
 import psutil
 import pytest
+from test_dataset import PARAMS, SIZE, command, inspect
 
 import branchwork as bw
-from test_dataset import PARAMS, SIZE, command, inspect
 
 SAMPLES = 400
 OPTIONS = {"generator": SIZE, "set": PARAMS, "transitions": True, "policy": "random"}

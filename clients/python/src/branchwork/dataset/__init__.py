@@ -1,4 +1,4 @@
-"""Dumps of trajectories, as `branchwork collect` writes them. Reading needs pyarrow. docs/datasets.md gives the format."""
+"""Dumps of trajectories, as `branchwork collect` writes them. Reading needs pyarrow. See docs/datasets.md."""
 
 from branchwork.dataset._reader import Dataset, DatasetError, Sample
 from branchwork.dataset._recorder import Recorder
