@@ -46,7 +46,7 @@ func named(t *testing.T, name string) policy.Policy {
 func TestEveryPolicyReachesTheOptimumAndAnswersItsOwnDecisions(t *testing.T) {
 	_, want := play(t, nil)
 	for _, name := range policy.Names() {
-		for _, dynamics := range []env.Dynamics{new(env.Branching), new(env.NodeSelection), new(env.CutSelection)} {
+		for _, dynamics := range []env.Dynamics{new(env.Branching), new(env.NodeSelection), new(env.CutSelection), new(env.HeuristicSelection)} {
 			choices, got := play(t, named(t, name)(1), dynamics)
 			if math.Abs(got-want) > 1e-6 || len(choices) == 0 {
 				t.Fatalf("%s at %s: %v after %d choices, want %v", name, dynamics.Name(), got, len(choices), want)

@@ -30,6 +30,7 @@ var ruleKinds = []struct {
 	{cutDecisions, []string{
 		observation.LookaheadCut, observation.HybridCuts, observation.MostFractionalCut, observation.MostFractionalNormalizedCut,
 	}, cutSelector},
+	{solver.HeuristicSelection, []string{"schedule"}, scheduler},
 }
 
 func ruleNames() (names []string) {
@@ -127,4 +128,15 @@ func nodeSelector(name string) Agent {
 func cutSelector(name string) Agent {
 	o := &observation.CutExpert{Rule: name}
 	return advised{o, func([]int64) Choice { return Choice{Action: env.Pick(o.Choice...), Scores: o.Scores} }}
+}
+
+func scheduler(string) Agent {
+	o := new(observation.HeuristicExpert)
+	return advised{o, func([]int64) Choice {
+		action := env.Pick(o.Heuristics...)
+		for _, effort := range o.Efforts {
+			action.Values = append(action.Values, float64(effort))
+		}
+		return Choice{Action: action}
+	}}
 }
