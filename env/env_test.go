@@ -104,7 +104,7 @@ func TestTheOracleDivesToTheOptimum(t *testing.T) {
 	e.Params = testenv.Bare(t)
 	e.Optimum, _ = solved.Solution(t.Context())
 	dived := 0
-	playAuction(t, e, func(transition env.Transition) env.Action {
+	playAuction(t, e, func(env.Transition) env.Action {
 		testenv.Must(t, e.Observe(t.Context(), &oracle))
 		if len(oracle.Choice) == 0 {
 			if got, want := e.Progress().PrimalBound, solved.Progress().PrimalBound; got < want-1e-6 {

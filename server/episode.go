@@ -92,7 +92,8 @@ func (e *episode) start(ctx context.Context, request *pb.Start) (*pb.SessionResp
 	e.env.Seed(request.Seed)
 	e.log.Debug().Str("model", e.model.Name).Uint64("seed", request.Seed).Msg("episode started")
 
-	t, exact := env.Transition{}, true
+	var t env.Transition
+	exact := true
 	if e.saved != nil {
 		t, exact, err = e.env.Restore(ctx, e.saved)
 		e.saved = nil

@@ -26,7 +26,7 @@ ENVIRONMENTS = {
 OBSERVATIONS = [
     kind
     for name, kind in vars(bw.observation).items()
-    if isinstance(kind, type) and hasattr(kind, "_name") and not name.startswith("_")
+    if name == getattr(kind, "_name", None) and name != "PolicyScores"  # which needs a file
 ]
 
 
