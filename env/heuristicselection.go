@@ -44,15 +44,15 @@ func (h *HeuristicSelection) AppendActions(actions []int64, s *solver.Solver) []
 	return actions
 }
 
-// Apply accepts a heuristic that is not in the action set for want of solutions, since an earlier one may supply them.
-func (h *HeuristicSelection) Apply(s *solver.Solver, _ []int64, action Action) error {
+// Apply implements Dynamics.
+func (h *HeuristicSelection) Apply(s *solver.Solver, actions []int64, action Action) error {
 	if len(action.Values) > 0 && len(action.Values) != len(action.Indices) {
 		return fmt.Errorf("%w: %d heuristics have %d effort limits", solver.ErrIllegalAction, len(action.Indices), len(action.Values))
 	}
 	states := s.View().HeuristicStates()
 	list := solver.HeuristicList{StopAtSuccess: h.StopAtSuccess, Trial: h.Trial}
 	for at, k := range action.Indices {
-		if k < 0 || k >= heuristic.Count {
+		if !slices.Contains(actions, k) {
 			return fmt.Errorf("%w: heuristic %d is not in the action set", solver.ErrIllegalAction, k)
 		}
 		list.Calls = append(list.Calls, heuristic.Call{Heuristic: int(k), Effort: states[k].Effort})

@@ -3,6 +3,7 @@ package env
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/branchwork/branchwork/solver"
 	"github.com/branchwork/branchwork/solver/param"
@@ -10,7 +11,7 @@ import (
 
 // PrimalSearch stops at nodes whose LP solution is fractional. The action set holds the integer columns that the node
 // leaves unfixed. The action is a partial assignment: presolved columns as Indices, and their Values. Without Values each
-// takes its LP value, rounded. The default action ends the trials at the node.
+// must be in the action set, and takes its LP value, rounded. The default action ends the trials at the node.
 //
 // The zero value never stops; NewPrimalSearch has the default options.
 type PrimalSearch struct {
@@ -64,17 +65,21 @@ func (p *PrimalSearch) AppendActions(actions []int64, s *solver.Solver) []int64 
 	return (&Branching{PseudoCandidates: true}).AppendActions(actions, s)
 }
 
-// Apply accepts any presolved column, so that an assignment may cover fixed and continuous ones.
-func (p *PrimalSearch) Apply(s *solver.Solver, _ []int64, action Action) error {
+// Apply accepts a value for any presolved column, so that an assignment may cover fixed and continuous ones.
+func (p *PrimalSearch) Apply(s *solver.Solver, actions []int64, action Action) error {
 	x := s.View().X()
 	a := solver.Assignment{Values: action.Values, SubSolve: p.SubSolve, Effort: p.Effort}
 	for _, j := range action.Indices {
 		if j < 0 || j >= int64(len(x)) {
 			return fmt.Errorf("%w: variable %d is not among the %d of the presolved problem", solver.ErrIllegalAction, j, len(x))
 		}
-		if a.Cols = append(a.Cols, int32(j)); len(action.Values) == 0 {
-			a.Values = append(a.Values, math.Round(x[j]))
+		if a.Cols = append(a.Cols, int32(j)); len(action.Values) > 0 {
+			continue
 		}
+		if _, offered := slices.BinarySearch(actions, j); !offered {
+			return fmt.Errorf("%w: variable %d is not in the action set, and has no value", solver.ErrIllegalAction, j)
+		}
+		a.Values = append(a.Values, math.Round(x[j]))
 	}
 	return s.Complete(a)
 }

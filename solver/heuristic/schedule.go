@@ -17,6 +17,8 @@ const (
 	staleRate = 0.4
 	freshRate = 1.5
 	emptyRate = 3.0
+	// A short search finds its best solution about as fast alone. With an incumbent the rate is halved at rampWork.
+	rampWork = 3e8
 	// A call that closes fullRefund of the gap gets all its work back, and one that closes less gets less.
 	fullRefund = 0.1
 
@@ -103,6 +105,7 @@ func (s *Set) Arrive(h Host, node Node) {
 	rate := emptyRate
 	if !math.IsInf(h.Domain.Cutoff(), 1) {
 		rate = clamp(4*float64(s.improvedAt+s.rootWork)/float64(s.searched+1), staleRate, freshRate)
+		rate *= float64(searched) / (float64(searched) + rampWork)
 	}
 	s.credit += rate * s.settings.Effort * float64(searched-s.searched)
 	s.searched = searched

@@ -61,7 +61,7 @@ def test_the_expert_gives_actions_that_find_solutions(auction):
     assert env.results()[0].improved
 
 
-@pytest.mark.parametrize("action", [["guess"], [99], [("rins", -1)], [("rins", float("nan"))], [("rins",)], 1.5, None])
+@pytest.mark.parametrize("action", [["guess"], [99], ["rins"], [(0, -1)], [(0, float("nan"))], [(0,)], 1.5, None])
 def test_an_illegal_list_changes_nothing(auction, action):
     env = bw.environment.HeuristicSelection()
     _, action_set, *_ = env.reset(auction)

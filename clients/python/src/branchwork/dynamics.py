@@ -223,6 +223,10 @@ class PrimalSearchDynamics(Dynamics):
             pass
         raise IllegalActionError("illegal action: primal search takes a pair (indices, values) of equal lengths")
 
+    def _expert(self, model: Model, rule: str | None) -> tuple[list[int], list[float]]:
+        """The solver proposes nothing here; its heuristics run afterwards."""
+        return [], []
+
 
 class JointDynamics(Dynamics):
     """Stops at several kinds of decision, each given by its name or, with options, as its dynamics."""
