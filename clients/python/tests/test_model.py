@@ -15,7 +15,7 @@ def test_solving_and_copying(textbook):
     textbook.solve()
     assert (textbook.is_solved, textbook.primal_bound, textbook.solution.tolist()) == (True, 22, [4, 0])
     with pytest.raises(bw.MarkovError):
-        textbook.set_param("limits/nodes", 5)
+        textbook.set_start_solution([0, 0])
     assert pickle.loads(pickle.dumps(textbook)).solution.tolist() == [4, 0]
     for copy in textbook.copy_orig(), pickle.loads(pickle.dumps(textbook.copy_orig())):
         assert (copy.status, copy.get_params()) == ("unsolved", textbook.get_params())

@@ -1,11 +1,25 @@
 """The decisions of a branch-and-cut MILP solver as steps of a learning environment, with Ecole's interface."""
 
-from branchwork import cluster, data, dataset, dynamics, environment, information, instance, observation, reward, scip
+from branchwork import (
+    cluster,
+    core,
+    data,
+    dataset,
+    dynamics,
+    environment,
+    information,
+    instance,
+    observation,
+    reward,
+    scip,
+)
 from branchwork._default import Default
-from branchwork._errors import Error, MarkovError, ServerError, SolverError
-from branchwork._seeds import seed
+from branchwork._errors import Error, MarkovError, ServerError, SolverError, UnsupportedError
+from branchwork._seeds import RandomGenerator, seed, spawn_random_generator
 from branchwork.dynamics import CutWeights
 from branchwork.scip import Model
+
+__version__ = "0.1.0"
 
 __all__ = [
     "CutWeights",
@@ -13,6 +27,7 @@ __all__ = [
     "Error",
     "MarkovError",
     "Model",
+    "RandomGenerator",
     "ServerError",
     "SolverError",
     "cluster",
@@ -26,4 +41,5 @@ __all__ = [
     "reward",
     "scip",
     "seed",
+    "spawn_random_generator",
 ]

@@ -1,5 +1,6 @@
 """One episode on a server, in the protocol's terms."""
 
+import copy
 import warnings
 import weakref
 from collections.abc import Sequence
@@ -29,7 +30,7 @@ class Episode:
         self.session = session
         self.source = source
         self.summary = pb.Summary()
-        self.params: dict[str, Value] = {}  # those that were set
+        self.params: dict[str, Value] = {}  # those that were set to other values than their defaults
         self.points: dict[str, list[float]] = {}  # Configure's solutions, by field
 
         # Set before `start`. Declared functions ride on every transition.
@@ -47,18 +48,32 @@ class Episode:
         self._mirrors: dict[Function, Mirror] = {}
         self._open_nodes: Rows | None = None
 
-        self._number = session.new_episode()
-        self._release = weakref.finalize(self, session.post, pb.SessionRequest(episode=self._number, close=pb.Close()))
+        self._loaded = False
+        self._reserve()
+
+    def _reserve(self) -> None:
+        self._number = self.session.new_episode()
+        close = pb.SessionRequest(episode=self._number, close=pb.Close())
+        self._release = weakref.finalize(self, self.session.post, close)
 
     @classmethod
     def load(cls, session: Session, source: pb.Load) -> "Episode":
         episode = cls(session, source)
-        episode.summary = episode.call(load=source).summary
+        episode.summary, episode._loaded = episode.call(load=source).summary, True
         return episode
+
+    def _move(self, session: Session) -> None:
+        """Load the model anew, because its server has died or belongs to the parent process."""
+        self.session = session
+        self._reserve()
+        self.call(load=self.source)
+        self.configure(self.params, **self.points)
 
     def call(self, **operation: Any) -> pb.SessionResponse:
         if not self._release.alive:
             raise MarkovError("the model was closed with its environment")
+        if self.session.failure is not None and self._loaded and not self.started:
+            self._move(connect(self.session.requested))
         return self.session.call(pb.SessionRequest(episode=self._number, **operation))
 
     def close(self) -> None:
@@ -81,16 +96,30 @@ class Episode:
         fork._statistics, fork._totals = self._statistics, self._totals.copy()
         return fork
 
-    def _copy(self, fork: bool) -> "Episode":
+    def changed(self, changes: pb.Changes) -> "Episode":
+        """A warm copy with another model, before its solve."""
+        episode = self._copy(fork=False, changes=changes)
+        episode.source, episode.points = _changed(self.source, changes), {}
+        episode.seed, episode.declared_rewards = self.seed, self.declared_rewards.copy()
+        return episode
+
+    def rename(self, name: str) -> None:
+        self.call(configure=pb.Configure(name=name))
+        self.source, self.summary.name = _changed(self.source, pb.Changes(name=name)), name
+
+    def _copy(self, fork: bool, changes: pb.Changes | None = None) -> "Episode":
+        if self.session.failure is not None:
+            self.call(describe=pb.Describe())  # moves the model, or says why it cannot
         episode = Episode(self.session, self.source)
-        episode.summary = self.call(copy=pb.Copy(into=episode._number, fork=fork)).summary
+        episode.summary = self.call(copy=pb.Copy(into=episode._number, fork=fork, changes=changes)).summary
+        episode._loaded = True
         episode.params, episode.points = self.params.copy(), self.points.copy()
         return episode
 
     def configure(self, params: dict[str, Value], **points: Any) -> None:
         if params or points:
-            self.call(configure=pb.Configure(params=_settings.encode(params), **points))
-            self.params.update(params)
+            reply = self.call(configure=pb.Configure(params=_settings.encode(params), **points))
+            self.params = _settings.decode(reply.params)
             self.points.update(points)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -180,6 +209,14 @@ class Episode:
         if self._statistics is None:
             self._statistics = self.call(describe=pb.Describe()).description.statistics
         return self._statistics
+
+
+def _changed(source: pb.Load, changes: pb.Changes) -> pb.Load:
+    merged = copy.copy(source)
+    for field, _ in changes.ListFields():
+        merged.changes.ClearField(field.name)  # type: ignore[arg-type]
+    merged.changes.MergeFrom(changes)
+    return merged
 
 
 def _rebuild(

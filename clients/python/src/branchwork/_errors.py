@@ -11,12 +11,23 @@ class MarkovError(Error):
     """The episode's state does not allow the call, as for a step after its end."""
 
 
-class ScipError(Error, ValueError):
-    """A model cannot be read or generated, or a parameter is unknown or cannot take the value."""
+class ScipError(Error, ValueError, RuntimeError):
+    """A model cannot be read or generated, or a parameter is unknown or cannot take the value.
+
+    Like the next class, it also is each of the built-in exceptions that Ecole raises for these causes.
+    """
 
 
-class IllegalActionError(ScipError):
+class IllegalActionError(ScipError, TypeError):
     """The action was refused, and the episode goes on unchanged."""
+
+
+class UnsupportedError(Error, AttributeError, NotImplementedError):
+    """The stand-in for PySCIPOpt lacks the call."""
+
+
+class IteratorExhausted(Error, StopIteration):  # noqa: N818 (Ecole's name)
+    """A generator has no files left."""
 
 
 class SolverError(Error):

@@ -29,6 +29,7 @@ class Session:
 
     def __init__(self, address: str | None) -> None:
         """Connect to the address, or to a new embedded server."""
+        self.requested = address
         self.server: EmbeddedServer | None = None
         if address is None:
             self.server = EmbeddedServer()

@@ -1,6 +1,7 @@
 """Data functions: what an environment calls to get its observations, rewards and information."""
 
 import numbers
+import time
 from collections.abc import Iterator, Mapping
 from typing import Any, Protocol
 
@@ -61,6 +62,24 @@ class MapFunction(VectorFunction):
 
     def extract(self, model: Model, done: bool = False) -> Any:
         return dict(zip(self.keys, super().extract(model, done), strict=True))
+
+
+class TimedFunction:
+    """Yields the seconds that its function's `extract` takes.
+
+    They are those of the wall clock whatever `wall` says, since built-in functions do their work in the server.
+    """
+
+    def __init__(self, func: Any = None, wall: bool = False) -> None:
+        self.function = parse(func)
+
+    def before_reset(self, model: Model) -> None:
+        self.function.before_reset(model)
+
+    def extract(self, model: Model, done: bool = False) -> float:
+        start = time.perf_counter()
+        self.function.extract(model, done)
+        return time.perf_counter() - start
 
 
 def parse(something: Any, default: Any = None) -> DataFunction:

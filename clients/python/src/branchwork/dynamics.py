@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from branchwork import _settings, observation
+from branchwork import _seeds, _settings, observation
 from branchwork._default import is_default
 from branchwork._errors import IllegalActionError, ScipError
 from branchwork._settings import Function
@@ -29,6 +29,10 @@ class Dynamics:
     def __init_subclass__(cls) -> None:
         if hasattr(cls, "_name"):
             _BY_NAME.setdefault(cls._name, cls)
+
+    def set_dynamics_random_state(self, model: Model, rng: _seeds.RandomGenerator) -> None:
+        """Draw the seed of the model's solve, which otherwise is 0."""
+        model._episode.seed = _seeds.episode_seed(rng)
 
     def reset_dynamics(self, model: Model) -> tuple[bool, ActionSet]:
         return _outcome(model, model._episode.start(self._decisions()))

@@ -62,7 +62,7 @@ class Environment:
         self.dynamics = self.__Dynamics__(**dynamics_kwargs)
         self.model: Model | None = None
         self.can_transition = False
-        self._next_seed = _seeds.spawn()
+        self.rng = _seeds.spawn_random_generator()
 
     @property
     def scip_params(self) -> dict[str, Value]:
@@ -79,7 +79,7 @@ class Environment:
 
     def seed(self, value: int) -> None:
         """Make the next episode that of `branchwork solve --seed`. Later episodes derive their seeds from it."""
-        self._next_seed = _seeds.checked(value)
+        self.rng.seed(value)
 
     def reset(
         self, instance: Model | str | os.PathLike[str], *args: Any, objective_limit: float | None = None, **kwargs: Any
@@ -94,7 +94,7 @@ class Environment:
         else:
             self.model = Model.from_file(instance, server=self.server)
         self.model.set_params(self.params | ({} if objective_limit is None else {"limits/objective": objective_limit}))
-        self.model._episode.seed, self._next_seed = self._next_seed, _seeds.following(self._next_seed)
+        self.dynamics.set_dynamics_random_state(self.model, self.rng)
         return self._begin(self.model, *args, **kwargs)
 
     def _begin(self, model: Model, *args: Any, **kwargs: Any) -> Transition:
@@ -171,7 +171,7 @@ class Environment:
 
     def fork(self: _Self) -> _Self:
         """An independent environment that continues as this one would. Data functions are deep-copied."""
-        replacements = {} if self.model is None else {id(self.model): Model(self.model._episode.fork())}
+        replacements = {} if self.model is None else {id(self.model): self.model._fork()}
         return copy.deepcopy(self, replacements)
 
     def close(self) -> None:

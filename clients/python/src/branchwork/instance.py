@@ -1,14 +1,20 @@
-"""Endless iterators over random models, with Ecole's parameters and distributions.
+"""Iterators over a folder's files, and endless ones over random models with Ecole's parameters and distributions.
 
-After `generator.seed(N)` the models are, in order, those that `branchwork generate FAMILY --seed N` writes.
+After `generator.seed(N)` a family's models are, in order, those that `branchwork generate FAMILY --seed N` writes.
 """
 
+import copy
 import enum
-from dataclasses import asdict, dataclass
-from typing import ClassVar
+import inspect
+import os
+from dataclasses import InitVar, asdict, dataclass
+from pathlib import Path
+from typing import Any, ClassVar
 
 from branchwork import _seeds, _settings
 from branchwork._episode import Episode
+from branchwork._errors import IteratorExhausted, ScipError
+from branchwork._seeds import RandomGenerator
 from branchwork._session import connect
 from branchwork.scip import Model
 from branchwork.v1 import solver_pb2 as pb
@@ -16,38 +22,52 @@ from branchwork.v1 import solver_pb2 as pb
 __all__ = [
     "CapacitatedFacilityLocationGenerator",
     "CombinatorialAuctionGenerator",
+    "FileGenerator",
     "IndependentSetGenerator",
     "SetCoverGenerator",
 ]
 
 
-@dataclass(eq=False)
+def _own(rng: RandomGenerator | None) -> RandomGenerator:
+    return _seeds.spawn_random_generator() if rng is None else copy.copy(rng)
+
+
 class _Generator:
-    """The fields of a subclass are the family's parameters. `next` raises ValueError if they are out of range."""
+    """Subclasses are dataclasses of a family's parameters. `next` raises ValueError if one is out of range."""
 
     _family: ClassVar[str]
+    __dataclass_fields__: ClassVar[dict[str, Any]]
 
-    def __post_init__(self) -> None:
-        self.seed(_seeds.spawn())
+    def __post_init__(self, rng: RandomGenerator | None) -> None:
+        self._rng = _own(rng)
 
     def seed(self, seed: int) -> None:
         """Go to the beginning of this seed's sequence."""
-        self._seed, self._index = _seeds.checked(seed), 0
+        self._rng.seed(seed)
+
+    @classmethod
+    def generate_instance(cls, *args: Any, **kwargs: Any) -> Model:
+        """One instance, from the constructor's arguments. `rng` is required, and advances."""
+        rng = inspect.signature(cls).bind(*args, **kwargs).arguments.get("rng")
+        if rng is None:
+            raise TypeError("generate_instance needs rng")
+        return cls(*args, **kwargs)._generate(rng)
 
     def __iter__(self) -> "_Generator":
         return self
 
     def __next__(self) -> Model:
+        return self._generate(self._rng)
+
+    def _generate(self, rng: RandomGenerator) -> Model:
         options = {}
         for name, value in asdict(self).items():
             if name.endswith("_interval"):
                 options[name + "_min"], options[name + "_max"] = value
-            else:
+            elif name != "warnings":
                 options[name] = value
-        source = pb.Generated(
-            family=self._family, options=_settings.encode(options), seed=self._seed, index=self._index
-        )
-        self._index += 1
+        seed, index = _seeds.draw(rng)
+        source = pb.Generated(family=self._family, options=_settings.encode(options), seed=seed, index=index)
         return Model(Episode.load(connect(), pb.Load(generated=source)))
 
 
@@ -61,6 +81,7 @@ class SetCoverGenerator(_Generator):
     n_cols: int = 1000
     density: float = 0.05
     max_coef: int = 100
+    rng: InitVar[RandomGenerator | None] = None
 
 
 @dataclass(eq=False)
@@ -80,6 +101,8 @@ class CombinatorialAuctionGenerator(_Generator):
     budget_factor: float = 1.5
     resale_factor: float = 0.5
     integers: bool = False
+    warnings: bool = False  # in Ecole it prints rejected bids; nothing is printed here
+    rng: InitVar[RandomGenerator | None] = None
 
 
 @dataclass(eq=False)
@@ -96,6 +119,7 @@ class CapacitatedFacilityLocationGenerator(_Generator):
     capacity_interval: tuple[int, int] = (10, 161)
     fixed_cost_cste_interval: tuple[int, int] = (0, 91)
     fixed_cost_scale_interval: tuple[int, int] = (100, 111)
+    rng: InitVar[RandomGenerator | None] = None
 
 
 @dataclass(eq=False)
@@ -112,3 +136,47 @@ class IndependentSetGenerator(_Generator):
     graph_type: str = "barabasi_albert"
     edge_probability: float = 0.25
     affinity: int = 4
+    rng: InitVar[RandomGenerator | None] = None
+
+
+class FileGenerator:
+    """The files of a folder in random order. They are listed once, whatever their extension.
+
+    With `sampling_mode="replace"` each is drawn anew, "remove" makes one pass, and "remove_and_repeat" endless ones.
+    """
+
+    class SamplingMode(str, enum.Enum):
+        replace = "replace"  # type: ignore[assignment]
+        remove = "remove"
+        remove_and_repeat = "remove_and_repeat"
+
+    def __init__(
+        self,
+        directory: str | os.PathLike[str] = "instances",
+        recursive: bool = True,
+        sampling_mode: str = "remove_and_repeat",
+        rng: RandomGenerator | None = None,
+    ) -> None:
+        self.directory, self.recursive, self.sampling_mode = directory, recursive, self.SamplingMode(sampling_mode)
+        folder = Path(directory).absolute()
+        if not folder.is_dir():
+            raise ScipError(f"cannot list {directory}: there is no such folder")
+        self._files = sorted(path for path in folder.glob("**/*" if recursive else "*") if path.is_file())
+        self._pool = self._files.copy()
+        self._rng = _own(rng)
+
+    def seed(self, seed: int) -> None:
+        """Go to the beginning of this seed's sequence, with all files back in the pool."""
+        self._rng.seed(seed)
+        self._pool = self._files.copy()
+
+    def __iter__(self) -> "FileGenerator":
+        return self
+
+    def __next__(self) -> Model:
+        if not self._pool and self.sampling_mode != "remove":
+            self._pool = self._files.copy()
+        if not self._pool:
+            raise IteratorExhausted(f"no files are left in {self.directory}")
+        k = self._rng() * len(self._pool) >> 32
+        return Model.from_file(self._pool[k] if self.sampling_mode == "replace" else self._pool.pop(k))

@@ -1,22 +1,47 @@
 """The problem and its solve. The module has Ecole's name; SCIP is not involved."""
 
+import copy
+import enum
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from branchwork import _settings
+from branchwork import _callback as callback
+from branchwork import _from_pyscipopt, _problem, _settings
+from branchwork._callback import HeurTiming
 from branchwork._episode import Episode
-from branchwork._errors import ScipError
+from branchwork._errors import IllegalActionError, MarkovError, ScipError
+from branchwork._problem import LpSolution, Problem, SparseRows, Update
+from branchwork._pyscipopt import ModelStandIn
 from branchwork._session import connect
-from branchwork._settings import Value
+from branchwork._settings import Function, Value
 from branchwork.v1 import solver_pb2 as pb
 
-__all__ = ["Model", "ScipError", "Statistics"]
+__all__ = ["HeurTiming", "LpSolution", "Model", "Problem", "ScipError", "SparseRows", "Stage", "Statistics", "callback"]
+
+
+class Stage(enum.IntEnum):
+    """SCIP's stages. A model is only ever seen in Problem, Transformed, Presolved, Solving and Solved."""
+
+    Init = 0
+    Problem = 1
+    Transforming = 2
+    Transformed = 3
+    InitPresolve = 4
+    Presolving = 5
+    ExitPresolve = 6
+    Presolved = 7
+    InitSolve = 8
+    Solving = 9
+    Solved = 10
+    ExitSolve = 11
+    FreeTrans = 12
+    Free = 13
 
 
 class Statistics(NamedTuple):
@@ -46,26 +71,109 @@ class Statistics(NamedTuple):
 class Model:
     """A MILP with its parameters and, once started, its solve.
 
-    Models come from `from_file`, from generators and from `env.model`. They pickle, with their solve.
+    Models come from the `from_` methods, from generators and from `env.model`. They pickle, with their solve.
     """
 
     def __init__(self, episode: Episode) -> None:
         self._episode = episode
+        self._prepared = Stage.Problem  # the stage until the solver begins its work
+        self._deepest = callback.max_depth_none  # branching at which solve_iter pauses
+        self._chosen: int | None = None  # by the stand-in's branchVar
+
+    def _fork(self) -> "Model":
+        fork = copy.copy(self)
+        fork._episode = self._episode.fork()
+        return fork
 
     @classmethod
     def from_file(
         cls, filepath: str | os.PathLike[str], *, sense: str | None = None, server: str | None = None
     ) -> "Model":
         """Read an MPS or LP file, plain or gzipped. A `sense` of "min" or "max" overrides the file's."""
-        if sense not in (None, "min", "max"):
-            raise ScipError(f'sense must be "min" or "max", not {sense!r}')
         file = pb.File(name=_display_name(filepath), content=read_file(filepath))
         if sense is not None:
-            file.maximize = sense == "max"
+            file.maximize = _problem.maximizes(sense)
         episode = Episode.load(connect(server), pb.Load(file=file))
         for message in episode.summary.warnings:
             warnings.warn(message, stacklevel=2)
         return cls(episode)
+
+    @classmethod
+    def from_arrays(
+        cls,
+        cost: ArrayLike,
+        matrix: Any = None,
+        row_lower: ArrayLike = -np.inf,
+        row_upper: ArrayLike = np.inf,
+        *,
+        lower: ArrayLike = 0.0,
+        upper: ArrayLike = np.inf,
+        integer: ArrayLike = False,
+        sense: str = "min",
+        offset: float = 0.0,
+        name: str = "Model",
+        variable_names: Iterable[str] | None = None,
+        row_names: Iterable[str] | None = None,
+        server: str | None = None,
+    ) -> "Model":
+        """Optimise cost·x + offset with row_lower ≤ matrix·x ≤ row_upper and lower ≤ x ≤ upper.
+
+        The matrix is dense, or sparse in any of SciPy's formats. A single value in place of a vector holds for all.
+        """
+        columns = _problem.floats(cost, "cost").size
+        rows = _problem.compressed(matrix, columns)
+        height = rows.shape[0]
+        types = _problem.vector(integer, columns, "integer")
+        if not set(types) <= {0, 1}:
+            raise ScipError("integer must say true or false for each column")
+        problem = pb.Problem(
+            name=name,
+            maximize=_problem.maximizes(sense),
+            offset=offset,
+            cost=_problem.vector(cost, columns, "cost"),
+            lower=_problem.vector(lower, columns, "lower"),
+            upper=_problem.vector(upper, columns, "upper"),
+            types=bytes(map(int, types)),
+            row_lower=_problem.vector(row_lower, height, "row_lower"),
+            row_upper=_problem.vector(row_upper, height, "row_upper"),
+            row_starts=rows.indptr.tolist(),
+            entry_columns=rows.indices.tolist(),
+            entry_values=rows.data.tolist(),
+            column_names=_problem.encode_names(variable_names, columns, "variable_names"),
+            row_names=_problem.encode_names(row_names, height, "row_names"),
+        )
+        episode = Episode.load(connect(server), pb.Load(problem=problem))
+        if dropped := np.count_nonzero(rows.data) - episode.summary.nonzeros:
+            warnings.warn(f"dropped {dropped} matrix entries of at most 1e-9 in magnitude", stacklevel=2)
+        return cls(episode)
+
+    @classmethod
+    def from_pyscipopt(cls, model: Any, *, params: bool = True, server: str | None = None) -> "Model":
+        """Copy a PySCIPOpt model's original problem and, with `params`, the parameters that were changed there.
+
+        Later changes to either model do not reach the other.
+        """
+        if isinstance(model, ModelStandIn):
+            return model._model
+        copied = cls.from_arrays(**vars(_from_pyscipopt.problem(model)), server=server)
+        try:
+            copied.set_params(_from_pyscipopt.params(model) if params else {})
+        except ScipError as error:
+            raise ScipError(f"{error}; params=False leaves SCIP's parameters behind") from None
+        return copied
+
+    @classmethod
+    def prob_basic(cls, name: str = "Model") -> "Model":
+        """A model without rows or columns."""
+        return cls.from_arrays([], name=name)
+
+    def as_pyscipopt(self) -> ModelStandIn:
+        """This model under those of PySCIPOpt's calls that docs/from-ecole.md lists."""
+        return ModelStandIn(self)
+
+    def to_arrays(self) -> Problem:
+        """The original problem. `Model.from_arrays(**vars(problem))` is the way back."""
+        return _problem.decode_problem(self._episode.call(describe=pb.Describe(problem=True)).description.problem)
 
     def write_problem(self, filepath: str | os.PathLike[str]) -> None:
         """Write the original problem, in the format that the extension names."""
@@ -75,22 +183,127 @@ class Model:
         """The original problem with the same parameters, not yet solved."""
         return Model(self._episode.copy(self._episode.session))
 
-    def solve(self) -> None:
-        """Solve a model that has not been started, with the solver's own rules."""
-        self._episode.start([])
+    def set_objective(
+        self, cost: Update | None = None, *, sense: str | None = None, offset: float | None = None
+    ) -> None:
+        """Change the costs, the sense or the constant. The model becomes unsolved, and its next solve starts warm."""
+        changes = pb.Changes(offset=offset)
+        if sense is not None:
+            changes.maximize = _problem.maximizes(sense)
+        self._change(changes, cost=cost)
+
+    def set_bounds(self, lower: Update | None = None, upper: Update | None = None) -> None:
+        """Change the variables' bounds. The model becomes unsolved, and its next solve starts warm."""
+        self._change(pb.Changes(), lower=lower, upper=upper)
+
+    def set_row_bounds(self, lower: Update | None = None, upper: Update | None = None) -> None:
+        """Change the rows' sides. The model becomes unsolved, and its next solve starts warm."""
+        self._change(pb.Changes(), row_lower=lower, row_upper=upper)
+
+    def _change(self, changes: pb.Changes, **updates: Update | None) -> None:
+        if self._episode.decision is not None:
+            raise MarkovError("the model cannot change during its solve: change a copy_orig()")
+        for field, values in updates.items():
+            by_row = field.startswith("row_")
+            if isinstance(values, Mapping):
+                old = self.to_arrays()
+                names = old.row_names if by_row else old.variable_names
+                values = _problem.updated(getattr(old, field), names, values, field)
+            if values is not None:
+                getattr(changes, field).extend(_problem.vector(values, self.shape[0 if by_row else 1], field))
+        self._episode, self._prepared = self._episode.changed(changes), Stage.Problem
+
+    def transform_prob(self) -> None:
+        """Only advances `stage`: the solver needs no transformation."""
+        self._prepared = max(self._prepared, Stage.Transformed)
+
+    def presolve(self) -> None:
+        """Before the solve, make `MilpBipartite` and `Hutter2011` describe the presolved problem."""
+        if not self._episode.started:
+            self._episode.call(configure=pb.Configure(presolve=True))
+            self._prepared = Stage.Presolved
+
+    def solve(self, policy: str | os.PathLike[str] | None = None) -> None:
+        """Solve with the solver's own rules, or with the trained network of a `policy` file for branching.
+
+        It finishes a solve that waits at a decision. After a limit it begins a new one, from the best solution.
+        """
+        content = None if policy is None else read_file(policy)
+        if self._episode.started and self._episode.decision is None and not self.is_solved:
+            self._change(pb.Changes())
+        if not self._episode.started:
+            self._episode.start([] if policy is None else [Function("branch")])
+        if self._episode.decision is not None:
+            self._episode.step(pb.Step(finish=True, policy=content))
+
+    def solve_iter(
+        self, *constructors: callback.BranchruleConstructor | callback.HeuristicConstructor
+    ) -> callback.BranchruleCall | callback.HeuristicCall | None:
+        """Solve up to the first pause that the constructors ask for, or to the end, which gives None."""
+        self._episode.start([constructor._decision() for constructor in constructors])
+        for constructor in constructors:
+            if isinstance(constructor, callback.BranchruleConstructor):
+                self._deepest = constructor.max_depth
+        return self._pause()
+
+    def solve_iter_continue(self, result: callback.Result) -> callback.BranchruleCall | callback.HeuristicCall | None:
+        """Go on to the next pause. `Branched` takes the variable of `as_pyscipopt().branchVar`."""
+        chosen, self._chosen = self._chosen, None
+        if result not in list(callback.Result) or (result == callback.Result.Branched) != (chosen is not None):
+            raise IllegalActionError("illegal action: give Branched after branchVar, else DidNotRun or DidNotFind")
+        self._episode.step(pb.Step(action=None if chosen is None else pb.Action(indices=[chosen])))
+        return self._pause()
+
+    def _pause(self) -> callback.BranchruleCall | callback.HeuristicCall | None:
+        while self._episode.decision == "branch" and 0 <= self._deepest < self._episode.statistics.depth:
+            self._episode.step(pb.Step())
+        if self._episode.decision is None:
+            return None
+        return callback.BranchruleCall() if self._episode.decision == "branch" else callback.HeuristicCall()
+
+    def solve_lp(self) -> LpSolution:
+        """Solve the original problem without integrality, from the basis of the last call. `status` stays as it is."""
+        return _problem.decode_solution(self._lp(pb.LP_KIND_RELAXATION))
+
+    def fixed_lp(self) -> LpSolution | None:
+        """The LP in which the integer variables are fixed at the best solution, or None without one."""
+        lp = self._lp(pb.LP_KIND_FIXED)
+        return _problem.decode_solution(lp) if lp.status else None
+
+    def node_lp(self) -> tuple[Problem, LpSolution] | None:
+        """The LP of the pending decision's node, or None. It is presolved, minimises, and has local bounds and cuts."""
+        lp = self._lp(pb.LP_KIND_NODE)
+        return (_problem.decode_problem(lp.problem), _problem.decode_solution(lp)) if lp.status else None
+
+    @property
+    def duals(self) -> NDArray[np.float64] | None:
+        """By original row, those of `fixed_lp`, or None without a solution. For an LP they are its own."""
+        lp = self.fixed_lp()
+        return lp.duals if lp is not None and lp.status == "optimal" else None
+
+    def _lp(self, kind: "pb.LpKind") -> pb.LpSolution:
+        return self._episode.call(solve_lp=pb.SolveLp(kind=kind)).lp_solution
 
     def get_params(self) -> dict[str, Value]:
+        """The solver's own parameters. `get_param` knows SCIP's other names too."""
         return _settings.decode(self._episode.call(configure=pb.Configure(list=True)).params)
 
     def get_param(self, name: str) -> Value:
-        params = self.get_params()
-        if name not in params:
-            raise ScipError(f"invalid parameter: unknown name {name!r}")
-        return params[name]
+        return _settings.decode(self._episode.call(configure=pb.Configure(get=[name])).params)[name]
 
     def set_params(self, name_values: Mapping[str, Value]) -> None:
-        """Set parameters before the solve starts: all of them, or none if one is refused."""
+        """Set parameters, also for the rest of a running solve: all of them, or none if one is refused."""
         self._episode.configure(dict(name_values))
+
+    def disable_cuts(self) -> None:
+        self.set_param("separating/emphasis", "off")
+
+    def disable_presolve(self) -> None:
+        self.set_param("presolving/emphasis", "off")
+
+    def set_messagehdlr_quiet(self, quiet: bool) -> None:
+        if not quiet:
+            raise ScipError("the solver has no log to turn on: `branchwork solve` shows a solve's progress")
 
     def set_param(self, name: str, value: Value) -> None:
         self.set_params({name: value})
@@ -107,6 +320,10 @@ class Model:
     def name(self) -> str:
         return self._episode.summary.name
 
+    @name.setter
+    def name(self, name: str) -> None:
+        self._episode.rename(name)
+
     @property
     def sense(self) -> str:
         """The direction of optimisation, as `from_file` spells it."""
@@ -121,6 +338,18 @@ class Model:
     def variable_names(self) -> list[str]:
         """The names of the original columns."""
         return list(self._episode.call(describe=pb.Describe(names=True)).description.names)
+
+    @property
+    def row_names(self) -> list[str]:
+        """The names of the original rows."""
+        return self.to_arrays().row_names
+
+    @property
+    def stage(self) -> Stage:
+        """As in SCIP, a solve that a limit has stopped stays in Solving."""
+        if self.is_solved or self.status == "objective_limit":
+            return Stage.Solved
+        return Stage.Solving if self.status != "unsolved" or self._episode.statistics.work else self._prepared
 
     @property
     def status(self) -> str:
