@@ -44,8 +44,6 @@ def begin(env: bw.environment.Environment, family: str, **options: int) -> Any:
 def first_action(decision: str | None, action_set: Any) -> Any:
     if action_set is None or len(action_set) == 0:
         return bw.Default
-    if decision == "primal":
-        return action_set[:1], [1.0]
     return action_set[:1] if decision in ("cut", "heuristic") else action_set[0]
 
 
