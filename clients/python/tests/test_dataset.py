@@ -209,3 +209,17 @@ os.kill(os.getpid(), 9)
     summary = inspect(tmp_path / "dump")
     assert (summary["complete"], summary["statuses"]) == (False, {"node_limit": 1})
     assert Dataset(tmp_path / "dump")[-1].done
+
+
+@pytest.mark.parametrize("name", ["Configuring", "CutSelection", "GomoryCuts", "HeuristicSelection", "NodeSelection"])
+def test_every_kind_of_recording_replays_even_if_a_clock_ended_it(auction, tmp_path, name):
+    with Recorder(getattr(bw.environment, name)(), tmp_path) as env:
+        for seconds in (0, 0.01, 100):
+            env.params["limits/time"] = seconds
+            done, steps = env.reset(auction)[3], 0
+            while not done and steps < 4:
+                done, steps = env.step(env.expert())[3], steps + 1
+    summary = inspect(tmp_path)
+    assert summary["episodes"] == 3 and summary["samples"] == summary["steps"] == len(list(Dataset(tmp_path))) > 0
+    assert summary["statuses"]["time_limit"] >= 1
+    run("replay", tmp_path)
