@@ -89,6 +89,11 @@ func (e *episode) feed(function *pb.Function) (*feed, error) {
 		_, err := setOptions(f.extractor, function)
 		return f, err
 	}
+	if scores, ok := extractor.(*network.PolicyScores); ok {
+		if err := scores.Load(); err != nil {
+			return nil, err
+		}
+	}
 	e.feeds[key] = &feed{extractor: extractor}
 	return e.feeds[key], nil
 }

@@ -40,14 +40,22 @@ func (s *PolicyScores) Available(state observation.State) bool {
 	return state.Decision == solver.Branching
 }
 
-// Extract implements observation.Extractor.
-func (s *PolicyScores) Extract(state observation.State) error {
+// Load reads File, unless it has already. Extract does that too, so Load serves to refuse a bad file early.
+func (s *PolicyScores) Load() error {
 	if s.network == nil || s.network.file != s.File {
 		n, err := Parse([]byte(s.File))
 		if err != nil {
 			return fmt.Errorf("%w: %w", param.ErrInvalid, err)
 		}
 		s.network, s.File = n, n.file // the same memory, which makes the comparison above free
+	}
+	return nil
+}
+
+// Extract implements observation.Extractor.
+func (s *PolicyScores) Extract(state observation.State) error {
+	if err := s.Load(); err != nil {
+		return err
 	}
 	if err := s.features.Extract(state); err != nil {
 		return err
