@@ -55,6 +55,7 @@ func TestBadInputGivesOneErrorAndNoOutput(t *testing.T) {
 		"absent.mps":           {"solve", filepath.Join(dir, "absent.mps")},
 		"bad.lp:2":             {"solve", tempFile(t, "bad.lp", "min x\nst x >= y\nend")},
 		"--sense or":           {"solve", tempFile(t, "pulp.mps", "*SENSE:Maximize\nENDATA\n")},
+		"invalid policy file":  {"solve", good, "--policy", good},
 		"min or max":           {"solve", good, "--sense", "up"},
 		"limits/time":          {"solve", good, "--time-limit", "-1"},
 		`"no/such"`:            {"solve", good, "--set", "no/such=1"},

@@ -32,7 +32,7 @@ def dump(tmp_path_factory):
 @pytest.fixture(scope="module")
 def run(dump, tmp_path_factory):
     out = tmp_path_factory.mktemp("run")
-    return out, learning.train(dump, out, SETTINGS)
+    return out, learning.train(learning.Samples(dump), out, SETTINGS)
 
 
 def test_importing_the_package_does_not_load_torch():
@@ -53,13 +53,17 @@ def test_the_fused_sum_and_its_gradient_equal_plain_torch():
 
 
 def test_splits_share_no_instance_and_lose_no_sample(dump):
-    samples = learning.Samples(dump)
+    samples = learning.Samples(dump, dump)
     parts = samples.split(0.6, 0.2, 0.2, seed=3)
-    assert sorted(np.concatenate([part.indices for part in parts])) == list(range(500))
-    names = [{samples.dump[k].instance for k in part.indices} for part in parts]
-    assert sum(map(len, names)) == len(set.union(*names))
-    assert [len(part) for part in parts] == pytest.approx([300, 100, 100], abs=40)
+    assert sorted(np.concatenate([part.indices for part in parts])) == list(range(1000))
+    instances = samples.dumps[0].instances()
+    seen = [set(instances[part.indices % 500]) for part in parts]
+    assert sum(map(len, seen)) == len(set.union(*seen))
+    assert [len(part) for part in parts] == pytest.approx([600, 200, 200], abs=100)
     assert list(samples.split(0.6, 0.2, 0.2, seed=4)[1].indices) != list(parts[1].indices)
+    first, second = parts[1].by_dump()
+    assert list(first.indices + 500) == list(second.indices)
+    assert torch.equal(first[3].expert, second[3].expert)
 
 
 def test_a_batch_scores_as_its_samples_do_whether_kept_or_not(dump):
@@ -71,7 +75,7 @@ def test_a_batch_scores_as_its_samples_do_whether_kept_or_not(dump):
     for k, scores, expert in zip(picks, batch.pad(network(batch.graph)), batch.expert, strict=True):
         alone = network(samples[k].graph)
         torch.testing.assert_close(scores[: len(alone)], alone, atol=1e-4, rtol=0)
-        np.testing.assert_allclose(expert[: len(alone)], samples.dump[k].scores, rtol=1e-6)
+        np.testing.assert_allclose(expert[: len(alone)], samples.dumps[0][k].scores, rtol=1e-6)
         assert scores[len(alone) :].isneginf().all()
 
 
@@ -115,10 +119,10 @@ def test_a_resumed_run_equals_an_undisturbed_one(dump, run, tmp_path):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        learning.train(dump, tmp_path, SETTINGS, report=interrupt)
+        learning.train(learning.Samples(dump), tmp_path, SETTINGS, report=interrupt)
     (tmp_path / "policy.safetensors").unlink()
     lines = []
-    assert learning.train(dump, tmp_path, SETTINGS, memory=0, report=lines.append) == run[1]
+    assert learning.train(learning.Samples(dump), tmp_path, SETTINGS, memory=0, report=lines.append) == run[1]
     assert lines[1] == "resuming after epoch 1"
 
 

@@ -30,11 +30,11 @@ def _parser() -> argparse.ArgumentParser:
         training.add_argument(flag, type=setting.type, default=setting.default, metavar="N", help=meaning)
     training.add_argument("--memory", type=float, default=8, metavar="GB", help="for decoded samples (default 8)")
 
-    accuracy = commands.add_parser("accuracy", help="measure a policy on all the samples of a dump")
+    accuracy = commands.add_parser("accuracy", help="measure a policy on all the samples of dumps")
     accuracy.add_argument("policy", help="a policy file")
 
     for command in training, accuracy:
-        command.add_argument("dump", help="a directory that `branchwork collect` wrote")
+        command.add_argument("dumps", nargs="+", metavar="dump", help="a directory that `branchwork collect` wrote")
         command.add_argument("--device", type=_device, default="cpu", help="a torch device such as cuda (default cpu)")
     return parser
 
@@ -42,12 +42,13 @@ def _parser() -> argparse.ArgumentParser:
 def main() -> None:
     args = _parser().parse_args()
     try:
+        samples = Samples(*args.dumps)
         if args.command == "accuracy":
-            print(measure(load_policy(args.policy).to(args.device), Samples(args.dump)))
+            print(measure(load_policy(args.policy).to(args.device), samples))
         else:
             settings = Settings(**{setting.name: getattr(args, setting.name) for setting in fields(Settings)})
             report = functools.partial(print, flush=True)
-            train(args.dump, args.out, settings, device=args.device, memory=args.memory * 1e9, report=report)
+            train(samples, args.out, settings, device=args.device, memory=args.memory * 1e9, report=report)
     except (Error, OSError, ValueError) as error:
         sys.exit(f"branchwork.learning: {error}")
     except KeyboardInterrupt:

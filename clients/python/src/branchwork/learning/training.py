@@ -1,5 +1,6 @@
 """Training by imitation, with a checkpoint after each epoch."""
 
+import hashlib
 import io
 import json
 import math
@@ -36,7 +37,7 @@ def _setting(default: float, meaning: str) -> Any:
 
 @dataclass(frozen=True)
 class Settings:
-    """Everything besides the dump that determines a run."""
+    """Everything besides the samples that determines a run."""
 
     epochs: int = _setting(10, "passes over the training samples")
     batch_size: int = _setting(16, "samples in a step of Adam")
@@ -57,7 +58,7 @@ class Settings:
 
 
 def train(
-    dump: str | os.PathLike[str],
+    samples: Samples,
     out: str | os.PathLike[str],
     settings: Settings | None = None,
     *,
@@ -69,12 +70,12 @@ def train(
 
     `out` gets policy.safetensors, checkpoint.pt, curves.csv and curves.png. `memory` is in bytes of decoded samples.
     """
-    settings, samples = settings or Settings(), Samples(dump)
-    run = _Run(Path(out), settings, samples.dump.manifest["digest"], device)
+    settings = settings or Settings()
+    run = _Run(Path(out), settings, _identity(samples), device)
     shares = 1 - settings.validation - settings.test, settings.validation, settings.test
     training, validation, test = parts = samples.split(*shares, seed=settings.seed)
     if not all(parts):
-        raise ValueError(f"{dump} has too few instances to split into training, validation and test samples")
+        raise ValueError("there are too few instances to split into training, validation and test samples")
     report(f"{len(training)} training, {len(validation)} validation and {len(test)} test samples")
 
     if len(run.points) < settings.epochs:
@@ -90,7 +91,11 @@ def train(
         run.save(point(epoch + 1, time.monotonic() - began, seen, unseen))
         report(f"epoch {epoch + 1}/{settings.epochs}: training loss {seen.loss:.4f}, validation {unseen}")
 
-    metrics = measure(load_policy(run.out / _POLICY).to(device), test, settings.batch_size)
+    best = load_policy(run.out / _POLICY).to(device)
+    for dump, part in zip(test.dumps, test.by_dump(), strict=True):
+        if 0 < len(part) < len(test):
+            report(f"test, {len(part)} samples of {dump.directory.name}: {measure(best, part, settings.batch_size)}")
+    metrics = measure(best, test, settings.batch_size)
     report(f"test: {metrics}")
     return metrics
 
@@ -98,9 +103,9 @@ def train(
 class _Run:
     """The network, its optimiser and their files."""
 
-    def __init__(self, out: Path, settings: Settings, digest: str, device: torch.device | str) -> None:
+    def __init__(self, out: Path, settings: Settings, identity: str, device: torch.device | str) -> None:
         self.out, self.settings, self.device = out, settings, device
-        self.arguments = {"dump": digest, **asdict(settings)}
+        self.arguments = {"data": identity, **asdict(settings)}
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(settings.seed)
             self.network = GraphNetwork().to(device)
@@ -157,6 +162,11 @@ class _Run:
             if before.get(name) != value:
                 raise ValueError(f"{self.out} holds a run whose {name} is {before.get(name)}, not {value}")
         self._export()
+
+
+def _identity(samples: Samples) -> str:
+    digests = "".join(dump.manifest["digest"] for dump in samples.dumps)
+    return hashlib.sha256(digests.encode() + samples.indices.tobytes()).hexdigest()[:16]
 
 
 def _spread(samples: Samples) -> Graph:
