@@ -209,6 +209,8 @@ class PrimalSearchDynamics(Dynamics):
         sub_solve: bool = False,
         effort: int = 10**9,
     ) -> None:
+        if trials_per_node < -1:
+            raise ValueError(f"trials_per_node must be at least -1, not {trials_per_node}")
         self.trials_per_node = trials_per_node
         self.depth_freq = depth_freq
         self.depth_start = depth_start
