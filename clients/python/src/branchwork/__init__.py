@@ -1,6 +1,10 @@
 """The decisions of a branch-and-cut MILP solver as steps of a learning environment, with Ecole's interface."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from branchwork import (
+    _registration,
     cluster,
     core,
     data,
@@ -45,3 +49,28 @@ __all__ = [
     "seed",
     "spawn_random_generator",
 ]
+
+# These need extras, so they load on first use.
+if TYPE_CHECKING:
+    from branchwork import evaluation as evaluation
+    from branchwork import gym as gym
+    from branchwork import plot as plot
+    from branchwork import tensors as tensors
+    from branchwork.evaluation import evaluate as evaluate
+    from branchwork.gym import Pool as Pool
+else:
+    _EXTRA_OF_MODULE = {"evaluation": "evaluate", "gym": "gymnasium", "plot": "plot", "tensors": "torch"}
+    _MODULE_OF_NAME = {"evaluate": "evaluation", "Pool": "gym"}
+
+    def __getattr__(name: str) -> Any:
+        if (module := _MODULE_OF_NAME.get(name, name)) not in _EXTRA_OF_MODULE:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        try:
+            loaded = importlib.import_module(f"{__name__}.{module}")
+        except ModuleNotFoundError as error:
+            needs = f"{error}: {__name__}.{name} needs the package's extra {_EXTRA_OF_MODULE[module]!r}"
+            raise ModuleNotFoundError(needs, name=error.name) from None
+        return loaded if module == name else getattr(loaded, name)
+
+
+_registration.register()

@@ -76,6 +76,10 @@ class Episode:
             self._move(connect(self.session.requested))
         return self.session.call(pb.SessionRequest(episode=self._number, **operation))
 
+    def cancel(self) -> None:
+        """Interrupt the request that another thread waits for."""
+        self.session.post(pb.SessionRequest(episode=self._number, cancel=pb.Cancel()))
+
     def close(self) -> None:
         self.decision = None
         self._mirrors.clear()

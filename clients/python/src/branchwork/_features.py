@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from branchwork import _columns
 from branchwork._arrays import coo_matrix
+from branchwork._display import Summarised
 from branchwork._observation import _Observation
 from branchwork._settings import Function
 from branchwork.scip import Model
@@ -33,7 +34,7 @@ class _OfCandidates(_Record[_T]):
 
 
 @dataclass(eq=False)
-class MilpBipartiteObs:
+class MilpBipartiteObs(Summarised):
     """The model as given, as a graph between variables and inequalities."""
 
     variable_features: NDArray[np.float32]
@@ -58,7 +59,7 @@ class MilpBipartite(_Record[MilpBipartiteObs]):
 
 
 @dataclass(eq=False)
-class Hutter2011Obs:
+class Hutter2011Obs(Summarised):
     """The model as given, in 33 numbers."""
 
     features: NDArray[np.float32]
@@ -73,7 +74,7 @@ class Hutter2011(_Record[Hutter2011Obs]):
 
 
 @dataclass(eq=False)
-class Khalil2016Obs:
+class Khalil2016Obs(Summarised):
     """Each branching candidate's cost, rows and history."""
 
     features: NDArray[np.float32]
@@ -91,7 +92,7 @@ class Khalil2016(_OfCandidates[Khalil2016Obs]):
 
 
 @dataclass(eq=False)
-class TreeContextObs:
+class TreeContextObs(Summarised):
     """Each branching candidate's history, and the state of the tree."""
 
     candidate_features: NDArray[np.float32]
@@ -109,7 +110,7 @@ class TreeContext(_OfCandidates[TreeContextObs]):
 
 
 @dataclass(eq=False)
-class NodeFeaturesObs:
+class NodeFeaturesObs(Summarised):
     """The open nodes, in the order of a node selection's action set, and the state of the search.
 
     The arrays are float64, because they hold ids and bounds that differ in their last digits.
@@ -134,7 +135,7 @@ class NodeFeatures(_Observation[NodeFeaturesObs]):
 
 
 @dataclass(eq=False)
-class NodeGraphObs:
+class NodeGraphObs(Summarised):
     """One node's subproblem as a graph, and the branchings that lead to it from the root."""
 
     variable_features: NDArray[np.float32]
@@ -165,7 +166,7 @@ class NodeGraph(_Record[NodeGraphObs]):
 
 
 @dataclass(eq=False)
-class TreeSizeObs:
+class TreeSizeObs(Summarised):
     """Five measures of the search's progress, and forecasts of the tree's size."""
 
     features: NDArray[np.float32]
@@ -180,7 +181,7 @@ class TreeSize(_Record[TreeSizeObs]):
 
 
 @dataclass(eq=False)
-class BasisConditionObs:
+class BasisConditionObs(Summarised):
     """The condition number of the node's basis, and its class."""
 
     features: NDArray[np.float32]
@@ -195,7 +196,7 @@ class BasisCondition(_Record[BasisConditionObs]):
 
 
 @dataclass(eq=False)
-class AttentionLevelObs:
+class AttentionLevelObs(Summarised):
     """The numerical risk of the solve so far."""
 
     features: NDArray[np.float32]
@@ -217,7 +218,7 @@ class AttentionLevel(_Record[AttentionLevelObs]):
 
 
 @dataclass(eq=False)
-class CutFeaturesObs:
+class CutFeaturesObs(Summarised):
     """The candidates of a decision on cuts, and the LP that they cut."""
 
     cut_features: NDArray[np.float32]

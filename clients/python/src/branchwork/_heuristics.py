@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from branchwork import _columns
+from branchwork._display import Summarised
 from branchwork._features import _Record
 from branchwork._observation import _Observation
 
@@ -34,7 +35,7 @@ class Heuristic(enum.IntEnum):
 
 
 @dataclass(eq=False)
-class HeuristicFeaturesObs:
+class HeuristicFeaturesObs(Summarised):
     """A node's promise for heuristics, and their records. docs/heuristics.md gives the formulas."""
 
     node_features: NDArray[np.float32]
@@ -82,7 +83,7 @@ class HeuristicExpert(_Observation[list[tuple[Heuristic, int]]]):
 
 
 @dataclass(eq=False)
-class SolutionsObs:
+class SolutionsObs(Summarised):
     """The best solutions so far, best first."""
 
     objectives: NDArray[np.float64]

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
-from branchwork import _seeds, data, dynamics, information, observation, reward
+from branchwork import _display, _seeds, data, dynamics, information, observation, reward
 from branchwork._default import Default
 from branchwork._episode import Episode
 from branchwork._errors import IllegalActionError, MarkovError
@@ -110,12 +110,13 @@ class Environment:
         """
         return self._advance(self.dynamics.step_dynamics, action, *args, **kwargs)
 
-    def finish(self, policy: str | os.PathLike[str] | None = None) -> Transition:
+    def finish(self, policy: str | os.PathLike[str] | bytes | None = None) -> Transition:
         """Hand this decision and all later ones back to the solver. Returns the last transition.
 
-        With the path of a `policy` file, that takes the environment's branchings, in the solver's process.
+        A `policy` file, as a path or its content, takes the environment's branchings in the solver's process.
         """
-        return self._advance(self.dynamics.finish_dynamics, None if policy is None else read_file(policy))
+        content = policy if policy is None or isinstance(policy, bytes) else read_file(policy)
+        return self._advance(self.dynamics.finish_dynamics, content)
 
     def _advance(self, move: Callable[..., tuple[bool, ActionSet]], /, *args: Any, **kwargs: Any) -> Transition:
         model = self._running_model()
@@ -179,6 +180,9 @@ class Environment:
         self.can_transition = False
         if self.model is not None:
             self.model._episode.close()
+
+    def _repr_html_(self) -> str:
+        return _display.of_environment(self)
 
     def __enter__(self: _Self) -> _Self:
         return self

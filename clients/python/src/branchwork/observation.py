@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from branchwork._arrays import coo_matrix as coo_matrix
+from branchwork._display import Summarised
 from branchwork._features import AttentionLevel as AttentionLevel
 from branchwork._features import AttentionLevelObs as AttentionLevelObs
 from branchwork._features import BasisCondition as BasisCondition
@@ -60,7 +61,7 @@ def declared(function: DataFunction) -> list[Function]:
 
 
 @dataclass(eq=False)
-class NodeBipartiteObs:
+class NodeBipartiteObs(Summarised):
     """The node's LP as a graph between variables and inequalities."""
 
     variable_features: NDArray[np.float32]
@@ -174,7 +175,7 @@ class PolicyScores(_Vector):
 
 
 @dataclass(eq=False)
-class OpenNodesObs:
+class OpenNodesObs(Summarised):
     """The open nodes, in the order of a node selection's action set."""
 
     ids: NDArray[np.int64]
@@ -202,7 +203,7 @@ class OpenNodes(_Observation[OpenNodesObs]):
 
 
 @dataclass(eq=False)
-class TreeObs:
+class TreeObs(Summarised):
     """Every node so far. Node k has index k - 1 in each array. docs/environments.md explains them."""
 
     id: NDArray[np.int64]
@@ -240,7 +241,7 @@ class Tree(_Observation[TreeObs]):
 
 
 @dataclass(eq=False)
-class BoundHistoryObs:
+class BoundHistoryObs(Summarised):
     """An entry for each move of a bound. The bounds are in the model's own sense, and infinite while unknown."""
 
     time: NDArray[np.float64]

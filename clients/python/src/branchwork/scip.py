@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from branchwork import _callback as callback
-from branchwork import _from_pyscipopt, _problem, _settings
+from branchwork import _display, _from_pyscipopt, _problem, _settings
 from branchwork._callback import HeurTiming
 from branchwork._episode import Episode
 from branchwork._errors import IllegalActionError, MarkovError, ScipError
@@ -379,6 +379,9 @@ class Model:
         """The best solution by original column, or None."""
         description = self._episode.call(describe=pb.Describe(solution=True)).description
         return np.frombuffer(description.solution, "<f8").copy() if description.HasField("solution") else None
+
+    def _repr_html_(self) -> str:
+        return _display.of_model(self)
 
     def __repr__(self) -> str:
         rows, columns = self.shape

@@ -1,0 +1,248 @@
+"""Many episodes at once. The server solves them on all its cores, while a thread for each waits for its reply."""
+
+import contextlib
+import functools
+import operator
+import os
+import queue
+import threading
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space, concatenate, create_empty_array
+from numpy.typing import ArrayLike, NDArray
+
+from branchwork._errors import IllegalActionError, MarkovError
+from branchwork._session import _WAKE_INTERVAL
+from branchwork.gym._base import Env, Step, at_least
+
+Batch = tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]
+_AnyEnv = gymnasium.Env[Any, Any]
+_Jobs = queue.SimpleQueue[Callable[[], Any] | None]
+_Results = queue.SimpleQueue[tuple[int, Any]]
+
+# A cancel that comes between two requests of a reset finds nothing to stop, so it is repeated this often, in seconds.
+_CANCEL_INTERVAL = 0.005
+
+
+class Pool(VectorEnv[Any, Any, Any]):
+    """Episodes that run side by side in one server.
+
+    `reset` and `step` are those of a Gymnasium vector environment. `async_reset`, `send` and `recv` never wait for the
+    slowest episode. An episode that ends is replaced in the same step, so no action is ever dropped: `info` then has
+    `final_obs` and `final_info`. After an interrupt or an error, all episodes are stopped and a reset is due.
+
+    Args:
+        env: a registered id, or what makes one of this package's Gymnasium environments, wrapped or not.
+        num_envs: by default two for each core.
+        batch_size: how many results `recv` returns; by default all.
+        kwargs: for each environment.
+    """
+
+    def __init__(
+        self,
+        env: str | Callable[..., _AnyEnv] = "branchwork/Branching-v0",
+        num_envs: int | None = None,
+        *,
+        batch_size: int | None = None,
+        **kwargs: Any,
+    ) -> None:
+        self.metadata = {"autoreset_mode": AutoresetMode.SAME_STEP}
+        self.num_envs = at_least(1, "num_envs", 2 * (os.cpu_count() or 1) if num_envs is None else num_envs)
+        self.batch_size = at_least(1, "batch_size", self.num_envs if batch_size is None else batch_size)
+        at_least(self.batch_size, "num_envs", self.num_envs)
+        make = functools.partial(gymnasium.make, env, disable_env_checker=True) if isinstance(env, str) else env
+        self.envs = [make(**kwargs) for _ in range(self.num_envs)]
+        if not all(isinstance(e.unwrapped, Env) for e in self.envs):
+            raise TypeError(f"a pool runs the environments of branchwork.gym, not {self.envs[0].unwrapped}")
+
+        self.single_observation_space = self.envs[0].observation_space
+        self.single_action_space = self.envs[0].action_space
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+        # An environment is busy from a job until its result is taken, and then awaits an action.
+        self._busy: set[int] = set()
+        self._awaiting: set[int] = set()
+        self._results = _Results()
+        self._jobs = [_Jobs() for _ in self.envs]
+        for number, jobs in enumerate(self._jobs):
+            arguments = number, jobs, self._results
+            threading.Thread(target=_work, args=arguments, name=f"branchwork-pool-{number}", daemon=True).start()
+        self._dismiss = weakref.finalize(self, _dismiss, self._jobs)
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """Begin new episodes. Environment i gets the seed `seed` + i."""
+        self.async_reset(seed=seed, options=options)
+        observations, _, _, _, info = self._collect(self.num_envs)
+        return observations, info
+
+    def step(self, actions: ArrayLike) -> Batch:
+        """Answer every episode's decision, and wait for them all."""
+        self.send(actions)
+        return self._collect(self.num_envs)
+
+    def async_reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> None:
+        """Stop what is running and begin new episodes, whose first observations `recv` returns with reward 0."""
+        if self.closed:
+            raise MarkovError("the pool is closed")
+        seeds = seed if isinstance(seed, Sequence) else [_plus(seed, number) for number in range(self.num_envs)]
+        if len(seeds) != self.num_envs:
+            raise ValueError(f"{self.num_envs} environments need as many seeds, not {len(seeds)}")
+        self._stop()
+        with self._stopping_on_failure():
+            for number, env in enumerate(self.envs):
+                self._begin(number, functools.partial(_reset, env, seeds[number], options))
+
+    def send(self, actions: ArrayLike, env_ids: ArrayLike | None = None) -> None:
+        """Start a step in each of these environments, by default in all. If one is refused, none starts."""
+        numbers = list(range(self.num_envs)) if env_ids is None else np.ravel(env_ids).tolist()
+        chosen = list(np.atleast_1d(actions))
+        if len(chosen) != len(numbers):
+            raise IllegalActionError(f"illegal action: {len(numbers)} environments, and {len(chosen)} actions")
+        if len(set(numbers)) < len(numbers) or not self._awaiting.issuperset(numbers):
+            raise MarkovError(f"the environments that await an action are {sorted(self._awaiting)}, not {numbers}")
+        for action in chosen:
+            if not self.single_action_space.contains(action):
+                raise IllegalActionError(f"illegal action: {action!r} is not in {self.single_action_space}")
+        with self._stopping_on_failure():
+            for number, action in zip(numbers, chosen, strict=True):
+                self._begin(number, functools.partial(_step, self.envs[number], action))
+
+    def recv(self) -> Batch:
+        """The first `batch_size` results that are ready, or all that are due if fewer. `info["env_id"]` says whose."""
+        if not self._busy:
+            raise MarkovError("nothing is running: call async_reset or send first")
+        return self._collect(min(self.batch_size, len(self._busy)))
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._stop()
+        self._dismiss()
+        for env in self.envs:
+            env.close()
+
+    def __enter__(self) -> "Pool":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _begin(self, number: int, job: Callable[[], Step]) -> None:
+        self._awaiting.discard(number)
+        self._busy.add(number)
+        self._jobs[number].put(job)
+
+    def _collect(self, count: int) -> Batch:
+        steps: dict[int, Step] = {}
+        with self._stopping_on_failure():
+            while len(steps) < count:
+                with contextlib.suppress(queue.Empty):
+                    number, result = self._results.get(timeout=_WAKE_INTERVAL)
+                    self._busy.discard(number)
+                    if isinstance(result, BaseException):
+                        raise result
+                    steps[number] = result
+            self._awaiting.update(steps)
+            numbers = sorted(steps)
+            observations, rewards, terminated, truncated, infos = zip(*(steps[n] for n in numbers), strict=True)
+            info = _batch_infos(infos) | {"env_id": np.array(numbers), "_env_id": np.ones(count, bool)}
+            batched = _batch(self.single_observation_space, observations)
+            return batched, np.array(rewards, np.float64), np.array(terminated), np.array(truncated), info
+
+    @contextlib.contextmanager
+    def _stopping_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self._stop()
+            raise
+
+    def _stop(self) -> None:
+        """Interrupt every job, and drop all results.
+
+        An interrupt may have struck between a change of `_busy` and that of a queue, so this asks the threads instead.
+        """
+        self._awaiting.clear()
+        self._busy.clear()
+        idle = [threading.Event() for _ in self.envs]
+        for jobs, event in zip(self._jobs, idle, strict=True):
+            jobs.put(event.set)
+        while working := [number for number, event in enumerate(idle) if not event.is_set()]:
+            for number in working:
+                if (model := self.envs[number].unwrapped.core.model) is not None:  # type: ignore[attr-defined]
+                    model._episode.cancel()
+            idle[working[0]].wait(_CANCEL_INTERVAL)
+        while not self._results.empty():
+            self._results.get()
+
+
+def _work(number: int, jobs: _Jobs, results: _Results) -> None:
+    for job in iter(jobs.get, None):
+        try:
+            result = job()
+        except BaseException as error:
+            result = error
+        if result is not None:
+            results.put((number, result))
+        del job, result  # an idle thread keeps no episode alive
+
+
+def _dismiss(queues: Iterable[_Jobs]) -> None:
+    for jobs in queues:
+        jobs.put(None)
+
+
+def _plus(seed: int | None, number: int) -> int | None:
+    return None if seed is None else operator.index(seed) + number
+
+
+def _reset(env: _AnyEnv, seed: int | None, options: dict[str, Any] | None) -> Step:
+    observation, info = env.reset(seed=seed, options=options)
+    return observation, 0.0, False, False, info
+
+
+def _step(env: _AnyEnv, action: Any) -> Step:
+    observation, reward, terminated, truncated, info = env.step(action)
+    if (terminated or truncated) and info.get("status") != "interrupted":
+        final = {"final_obs": observation, "final_info": info}
+        observation, info = env.reset()
+        info = info | final
+    return observation, float(reward), terminated, truncated, info
+
+
+def _batch(space: gymnasium.Space[Any], items: Sequence[Any]) -> Any:
+    """As Gymnasium's `concatenate`, which stacks arrays and makes tuples of ragged tables, but with less work."""
+    if isinstance(space, gymnasium.spaces.Dict):
+        return {key: _batch(part, [item[key] for item in items]) for key, part in space.items()}
+    if isinstance(space, gymnasium.spaces.Sequence):
+        return tuple(items)
+    if space.shape is not None:
+        return np.array(items, space.dtype)
+    out: Any = create_empty_array(space, len(items))
+    return concatenate(space, items, out)
+
+
+def _batch_infos(infos: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """Gymnasium's form, for a batch of any size: an array under each key, and under "_key" who has a value."""
+    batched: dict[str, Any] = {}
+    for key in dict.fromkeys(key for info in infos for key in info):
+        present = batched[f"_{key}"] = np.array([key in info for info in infos])
+        values = [info[key] for info in infos if key in info]
+        if isinstance(values[0], dict) and key != "final_obs":
+            batched[key] = _batch_infos([info.get(key, {}) for info in infos])
+        elif not isinstance(values[0], int | float | np.number | np.bool_):
+            batched[key] = np.fromiter((info.get(key) for info in infos), object, len(infos))
+        elif len(values) == len(infos):
+            batched[key] = np.array(values)
+        else:
+            batched[key] = np.zeros(len(infos), np.array(values).dtype)
+            batched[key][present] = values
+    return batched
