@@ -91,9 +91,9 @@ def test_an_episodes_error_reaches_the_caller_and_a_reset_recovers(tmp_path):
 
 
 def test_an_interrupt_stops_every_episode_and_a_reset_recovers():
-    # After its rounds of cuts, each episode would solve for hours within one step.
-    endless = bw.instance.SetCoverGenerator(n_rows=1000, n_cols=400, max_coef=1, density=0.02)
-    options = {"instances": endless, "params": {"separating/maxroundsroot": 1, "limits/work": 10**11}}
+    # After its rounds of cuts, each episode solves up to the limit within one step.
+    endless = bw.instance.CombinatorialAuctionGenerator(200, 1000)
+    options = {"instances": endless, "params": {"separating/maxroundsroot": 1, "branching/rule": "random", "limits/time": 100}}
     with bw.Pool(bw.gym.CutSelection, 2, **options) as pool:
         pool.reset(seed=0)
         threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()

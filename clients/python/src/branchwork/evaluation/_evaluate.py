@@ -1,7 +1,6 @@
 """Spreads the runs over processes, or over a Ray cluster."""
 
 import collections
-import importlib
 import itertools
 import math
 import os
@@ -11,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import joblib
 from tqdm.auto import tqdm
 
-from branchwork import _seeds, _sources
+from branchwork import _seeds, _sources, cluster
 from branchwork._settings import Value
 from branchwork._sources import Instances
 from branchwork.evaluation._players import Agent, Player, Policy, Run, Task, play
@@ -71,7 +70,7 @@ def _spread(tasks: list[Task], workers: int | None, ray: bool) -> Iterable[Run]:
     """Threads would not do: Python policies would wait for each other, and be timed for it."""
     runs: Iterable[Run]
     if ray:
-        runs = importlib.import_module("branchwork.cluster").map(play, tasks, in_flight=workers)
+        runs = cluster.map(play, tasks, ordered=False, in_flight=workers)
     else:
         processes = min(workers or joblib.cpu_count(), len(tasks))
         parallel = joblib.Parallel(processes, "loky", return_as="generator_unordered", batch_size=1, max_nbytes=None)
