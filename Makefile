@@ -84,7 +84,7 @@ lint-proto: $(TOOLS)/buf
 proto: $(TOOLS)/buf $(TOOLS)/protoc-gen-go $(TOOLS)/protoc-gen-go-grpc $(TOOLS)/grpcio-tools/.installed
 	PATH="$(TOOLS):$(TOOLS)/grpcio-tools/bin:$$PATH" $(TOOLS)/buf generate
 
-bench: python
+bench: python $(VENV)/.with-gymnasium
 	$(VENV)/bin/python bench/run.py --peers $(PEERS) $(ARGS)
 
 cross:

@@ -29,6 +29,9 @@ CAPTIONS = {
     "parts": "A step without observations, and each observation, on set cover with 500 rows and with 5,000.",
     "fork": "A fork and a step of Branching. Python's step has NodeBipartite.",
     "forks": "A thousand live forks, each after a step of its own.",
+    "overhead": "The same set-cover steps with NodeBipartite, in Go and from Python.",
+    "pool": "The time a step of a pool of eight, resets included; × is the gain from the second core.",
+    "interrupt": "From Ctrl-C until the solver has stopped.",
     "nodes": "The median node selection with OpenNodes, through a server and the Go client.",
 }
 
@@ -54,6 +57,10 @@ def time_cells(runs: Runs) -> tuple[int, dict[str, str]]:
         cells[side] = ("≥ " if limited else "") + duration(mean)
         if side != OURS and OURS in means:
             cells[side] += f" ({mean / means[OURS]:.2f}×)"
+        elif side == "through Python":
+            cells[side] += f" (+{duration(mean - means['in Go'])})"
+        elif side == "two cores":
+            cells[side] += f" ({means['one core'] / mean:.2f}×)"
     return len(files), cells
 
 
@@ -87,10 +94,9 @@ def collect_cells(runs: Runs) -> tuple[int, dict[str, str]]:
 def table(workload: str, groups: dict[str, Runs]) -> Iterator[str]:
     sides = sorted({side for runs in groups.values() for side in runs}, key=lambda s: (s != OURS, "lean" in s, s))
     special = {"miplib": count_cells, "memory": memory_cells, "forks": memory_cells, "collect": collect_cells}
-    summarise = special.get(workload, time_cells)
     rows = [["", "files", *sides]]
     for group, runs in groups.items():
-        count, cells = summarise(runs)
+        count, cells = special.get(workload, time_cells)(runs)
         rows.append([group, str(count), *(cells.get(side, "") for side in sides)])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])

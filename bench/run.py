@@ -30,8 +30,15 @@ SIDES = {
     "miplib": [OURS, "scip", "highs"],
     "netlib": [OURS, "highs"],
 }
-# Workloads without peers, and the languages that they are measured from.
-PARTS = {"parts": ["go", "python"], "fork": ["go", "python"], "nodes": ["go"]}
+# Workloads without peers, and the programs that measure them.
+PARTS = {
+    "parts": ["goparts", "parts.py"],
+    "fork": ["goparts", "parts.py"],
+    "nodes": ["goparts"],
+    "overhead": ["goparts", "client.py"],
+    "pool": ["client.py"],
+    "interrupt": ["client.py"],
+}
 COLLECTIONS = ("miplib", "netlib")  # workloads that are a folder of the corpus
 PEER_PACKAGES = ["python=3.11", "ecole", "pyscipopt", "highspy"]
 
@@ -98,10 +105,10 @@ def measure(args: argparse.Namespace, workload: str, side: str, file: Path) -> R
 
 
 def measure_parts(workload: str) -> Iterator[Record]:
-    commands = {"go": ["go", "run", "./goparts"], "python": [sys.executable, "parts.py"]}
-    for language in PARTS[workload]:
-        print(workload, language, file=sys.stderr)
-        output = subprocess.check_output([*commands[language], workload], cwd=Path(__file__).parent, text=True)
+    for program in PARTS[workload]:
+        print(workload, program, file=sys.stderr)
+        command = [sys.executable, program] if program.endswith(".py") else ["go", "run", f"./{program}"]
+        output = subprocess.check_output([*command, workload], cwd=Path(__file__).parent, text=True)
         yield from map(json.loads, output.splitlines())
 
 

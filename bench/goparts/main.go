@@ -39,8 +39,10 @@ func main() {
 		weighForks()
 	case "nodes":
 		timeNodeSelection()
+	case "overhead":
+		timeSetCoverSteps()
 	default:
-		log.Fatalf("the workloads are parts, fork and nodes, not %q", workload)
+		log.Fatalf("the workloads are parts, fork, nodes and overhead, not %q", workload)
 	}
 }
 

@@ -105,6 +105,25 @@ def test_map_keeps_order_repeats_lost_calls_and_passes_errors_on(address, tmp_pa
         list(bw.cluster.map(function, [-1]))
 
 
+def test_evaluate_survives_a_lost_worker_and_needs_no_shared_files(address, auction, tmp_path):
+    driver, path = os.getpid(), tmp_path / "auction.mps"
+
+    def dying(observation, action_set):
+        path.unlink(missing_ok=True)
+        if os.getpid() != driver and not (tmp_path / "died").exists():
+            (tmp_path / "died").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return action_set[0]
+
+    def searches(**options):
+        auction.write_problem(path)
+        results = bw.evaluate([dying, "pscost"], path, seeds=2, progress=False, **options)
+        return [(run.policy, run.seed, run.status, run.nodes, run.work) for run in results.runs]
+
+    assert searches(ray=True) == searches(workers=1)
+    assert (tmp_path / "died").exists()
+
+
 def test_the_cluster_listens_on_loopback_only(address):
     processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
     sockets = [socket for process in processes if process.status() != "zombie" for socket in process.net_connections()]

@@ -12,7 +12,7 @@ import pytest
 import branchwork as bw
 from branchwork.evaluation import Agent, Results, Run
 
-POLICY = Path(__file__).parents[3] / "env/policy/network/testdata/POLICYFILE"
+POLICY = Path(__file__).parents[3] / "env/policy/network/testdata/version1.safetensors"
 QUIET = {"workers": 1, "progress": False}
 
 
@@ -30,7 +30,12 @@ def worked_example():
     return Results(
         [
             *(run("a", "p", 1, 10), run("a", "q", 7, 70), run("a", "r", 3, 5, False), run("a", "s", 15, 9, False)),
-            *(run("_$b^$", "p", 3, 0), run("_$b^$", "q", 7, 30), run("_$b^$", "r", 31, 1), run("_$b^$", "s", 3, 1, False)),
+            *(
+                run("_$b^$", "p", 3, 0),
+                run("_$b^$", "q", 7, 30),
+                run("_$b^$", "r", 31, 1),
+                run("_$b^$", "s", 3, 1, False),
+            ),
         ]
     )
 

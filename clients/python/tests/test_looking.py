@@ -88,7 +88,9 @@ def test_the_tree_has_a_place_for_each_leaf(limit):
     assert limit > 100 or {f"1: {-tree.bound[0]:.6g}", f"x[{tree.variable[1]}] ≤ 0"} <= set(labels)
 
 
-@pytest.mark.parametrize(("clock", "field"), [("work", "work"), ("solver", "solver_seconds"), ("total", "total_seconds")])
+@pytest.mark.parametrize(
+    ("clock", "field"), [("work", "work"), ("solver", "solver_seconds"), ("total", "total_seconds")]
+)
 def test_the_bounds_close_in_on_the_optimum(auction, clock, field):
     auction.solve()
     history, end = bw.observation.BoundHistory(clock).extract(auction), getattr(auction.statistics, field)

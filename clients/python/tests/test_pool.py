@@ -93,7 +93,10 @@ def test_an_episodes_error_reaches_the_caller_and_a_reset_recovers(tmp_path):
 def test_an_interrupt_stops_every_episode_and_a_reset_recovers():
     # After its rounds of cuts, each episode solves up to the limit within one step.
     endless = bw.instance.CombinatorialAuctionGenerator(200, 1000)
-    options = {"instances": endless, "params": {"separating/maxroundsroot": 1, "branching/rule": "random", "limits/time": 100}}
+    options = {
+        "instances": endless,
+        "params": {"separating/maxroundsroot": 1, "branching/rule": "random", "limits/time": 100},
+    }
     with bw.Pool(bw.gym.CutSelection, 2, **options) as pool:
         pool.reset(seed=0)
         threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
