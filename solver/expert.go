@@ -28,8 +28,9 @@ func (v View) PseudocostScores(cols []int32, scores []float64) {
 // StrongBranchingScores sets scores[k] to the product of the exact gains in the children of cols[k].
 func (v View) StrongBranchingScores(cols []int32, scores []float64, monitor Monitor) error {
 	p, cutoff := v.s.lookAhead(monitor), v.s.gainCeiling()
+	p.PrepareProbes()
 	for k, j := range cols {
-		if scores[k] = branch.StrongScore(p, j, cutoff); v.s.lookoutMeter.Stopped() {
+		if scores[k] = branch.StrongScore(p, j, v.X()[j], cutoff); v.s.lookoutMeter.Stopped() {
 			return ErrInterrupted
 		}
 	}

@@ -105,7 +105,7 @@ func (c *Chooser) Choose(n *Node, settings Settings) Choice {
 	case FullStrong:
 		return c.fullStrong(n)
 	case VanillaFullStrong:
-		return n.best(func(col int32) float64 { return StrongScore(n.LP, col, n.Cutoff) })
+		return n.best(func(col int32) float64 { return StrongScore(n.LP, col, n.LP.X()[col], n.Cutoff) })
 	case Pseudocost:
 		return n.best(func(col int32) float64 { return n.History.score(col, n.gains(col)) })
 	case MostFractional:

@@ -9,9 +9,9 @@ import (
 )
 
 // childBounds is a column's interval in a child that excludes the given value, which may be whole.
-func childBounds(p *lp.LP, col int32, dir Direction) (lower, upper float64) {
+func childBounds(p *lp.LP, col int32, value float64, dir Direction) (lower, upper float64) {
 	lower, upper = p.Bounds(int(col))
-	if value := p.X()[col]; dir == Down {
+	if dir == Down {
 		upper = math.Ceil(value-model.IntegralityTol) - 1
 	} else {
 		lower = math.Floor(value+model.IntegralityTol) + 1
@@ -20,8 +20,8 @@ func childBounds(p *lp.LP, col int32, dir Direction) (lower, upper float64) {
 }
 
 // probe solves a child. Its gain counts up to the cutoff, and closed says that it holds no solution below that.
-func probe(p *lp.LP, col int32, dir Direction, limits lp.Limits) (gain float64, closed bool) {
-	lower, upper := childBounds(p, col, dir)
+func probe(p *lp.LP, col int32, value float64, dir Direction, limits lp.Limits) (gain float64, closed bool) {
+	lower, upper := childBounds(p, col, value, dir)
 	status, objective := lp.Infeasible, 0.0
 	if lower <= upper {
 		status, objective = p.Probe(int(col), lower, upper, limits)
@@ -40,7 +40,7 @@ func probe(p *lp.LP, col int32, dir Direction, limits lp.Limits) (gain float64, 
 func (c *Chooser) strongBranch(n *Node, col int32, iterations int64) (gains [2]float64) {
 	value := n.LP.X()[col]
 	for _, dir := range [...]Direction{Up, Down} {
-		gain, closed := probe(n.LP, col, dir, lp.Limits{Cutoff: n.Cutoff, Iterations: iterations})
+		gain, closed := probe(n.LP, col, value, dir, lp.Limits{Cutoff: n.Cutoff, Iterations: iterations})
 		if gains[dir] = min(gain, largestGain); gain < largestGain {
 			n.History.AddGain(col, dir, Distances(value)[dir], gain)
 		}
@@ -83,13 +83,13 @@ const largestGain = 1e15
 
 // StrongScore is the product score of a column from the exact values of its children, up to the cutoff. A whole value v
 // has the children x ≤ v − 1 and x ≥ v + 1, and a third that gains nothing.
-func StrongScore(p *lp.LP, col int32, cutoff float64) float64 {
+func StrongScore(p *lp.LP, col int32, value, cutoff float64) float64 {
 	var gains [2]float64
 	for dir := range gains {
-		gain, _ := probe(p, col, Direction(dir), lp.Limits{Cutoff: cutoff})
+		gain, _ := probe(p, col, value, Direction(dir), lp.Limits{Cutoff: cutoff})
 		gains[dir] = min(gain, largestGain)
 	}
-	if value := p.X()[col]; math.Abs(value-math.Round(value)) <= model.IntegralityTol {
+	if math.Abs(value-math.Round(value)) <= model.IntegralityTol {
 		gains = [2]float64{0, min(gains[Down], gains[Up])}
 	}
 	return Product(gains)

@@ -44,8 +44,19 @@ func (p *LP) probeExactly(col int, lower, upper float64, limits Limits) (Status,
 	}
 	p.Save(p.saved)
 	p.SetBounds(col, lower, upper)
+	// A smaller working problem would be thrown away before it had paid.
+	p.scheduleReview()
 	status := p.Solve(limits)
 	objective := p.objective
 	p.Restore(p.saved)
 	return status, objective
+}
+
+// PrepareProbes pays once what many probes would each pay in part: for the smallest working problem, a fresh
+// factorisation and exact pricing weights. It may move to another optimal solution.
+func (p *LP) PrepareProbes() {
+	p.solved, p.reselect = false, true
+	if p.Solve(NoLimits) == Optimal {
+		p.engine.ComputeWeights()
+	}
 }

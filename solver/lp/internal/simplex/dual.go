@@ -88,6 +88,13 @@ func (e *Engine) chooseRow() int {
 	}
 }
 
+// ComputeWeights makes all steepest-edge weights exact.
+func (e *Engine) ComputeWeights() {
+	for position := 0; position < len(e.head) && !e.meter.Stopped(); position++ {
+		e.weight[position] = max(e.computeRho(position), leastWeight)
+	}
+}
+
 // flipBounds moves the variables that the ratio test passed to their other bounds.
 func (e *Engine) flipBounds() {
 	if len(e.ratio.flips) == 0 {
