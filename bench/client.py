@@ -14,12 +14,14 @@ import threading
 from statistics import fmean
 from time import perf_counter
 
+import numpy as np
+
 import branchwork as bw
 from measure import PROTOCOL
 from parts import GENERATORS, report
 
 INSTANCES, STEPS, REPEATS = 4, 100, 5  # as in goparts/overhead.go
-POOL_SIZE, POOL_BATCH, POOL_STEPS = 8, 2, 400  # the steps are for each environment
+POOL_SIZE, POOL_BATCH, POOL_STEPS = 16, 4, 250  # the steps are for each environment
 
 
 def time_steps() -> None:
@@ -52,13 +54,12 @@ def time_pool(family: str, mode: str) -> float:
                 actions = pool.step(actions)[0]["action_mask"].argmax(1)
         else:
             pool.send(actions)
-            due = dict.fromkeys(range(POOL_SIZE), POOL_STEPS)
-            while any(due.values()):
+            due = np.full(POOL_SIZE, POOL_STEPS)
+            while due.any():
                 observations, _, _, _, info = pool.recv()
-                for number, action in zip(info["env_id"], observations["action_mask"].argmax(1), strict=True):
-                    due[number] -= 1
-                    if due[number]:
-                        pool.send([action], [number])
+                due[info["env_id"]] -= 1
+                going = due[info["env_id"]] > 0
+                pool.send(observations["action_mask"].argmax(1)[going], info["env_id"][going])
         return (perf_counter() - began) / (POOL_SIZE * POOL_STEPS)
 
 

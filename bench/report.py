@@ -30,7 +30,7 @@ CAPTIONS = {
     "fork": "A fork and a step of Branching. Python's step has NodeBipartite.",
     "forks": "A thousand live forks, each after a step of its own.",
     "overhead": "The same set-cover steps with NodeBipartite, in Go and from Python.",
-    "pool": "The time a step of a pool of eight, resets included; × is the gain from the second core.",
+    "pool": "The time a step of a pool of 16, resets included; × is the gain from the second core.",
     "interrupt": "From Ctrl-C until the solver has stopped.",
     "nodes": "The median node selection with OpenNodes, through a server and the Go client.",
 }

@@ -55,6 +55,7 @@ def test_every_observation_has_a_summary(auction):
     env = bw.environment.Joint(None, decisions=list(bw.dynamics._BY_NAME.keys() - {"gomory"}))
     env.reset(auction)
     while functions:
+        assert env.can_transition, list(functions)
         for name, function in list(functions.items()):
             if (observation := function.extract(env.model)) is not None:
                 assert {field.name for field in dataclasses.fields(observation)} <= cells(observation).keys()

@@ -77,7 +77,8 @@ class Env(gymnasium.Env[Observation, np.int64]):
             raise TypeError("there is no render_mode: branchwork.plot draws an episode")
         self.core, self._source, self._layout = core, source, layout
         self.observation_space = layout.space
-        self.action_space = gymnasium.spaces.Discrete(len(layout.mask(_NO_ACTIONS)))
+        self._actions = range(layout.actions)  # much quicker to ask than the space
+        self.action_space = gymnasium.spaces.Discrete(layout.actions)
         self._first_seed: int | None = _seeds.spawn()  # for a first reset without one
         self._legal = _NO_ACTIONS
 
@@ -116,9 +117,10 @@ class Env(gymnasium.Env[Observation, np.int64]):
         """Answer the pending decision. A masked-out action plays a random legal one, and sets `illegal_action`."""
         if not self.core.can_transition or len(self._legal) == 0:
             raise MarkovError("no decision is pending: call reset to begin an episode")
-        if not self.action_space.contains(action):
-            raise IllegalActionError(f"illegal action: {action!r} is not in {self.action_space}")
-        chosen = operator.index(action)
+        try:
+            chosen = self._actions.index(operator.index(action))
+        except (TypeError, ValueError):
+            raise IllegalActionError(f"illegal action: {action!r} is not in {self.action_space}") from None
         if illegal := chosen not in self._legal:
             chosen = int(self.np_random.choice(self._legal))
         self._legal = _NO_ACTIONS

@@ -32,7 +32,7 @@ class Layout:
     """
 
     def __init__(self, fields: Mapping[str, Field], actions: int, capacity: Mapping[str, int] | None) -> None:
-        self._actions, self._capacity = actions, capacity
+        self.actions, self._capacity = actions, capacity
         self._fields = {key: f for key, f in fields.items() if capacity is None or capacity.get(f.items or "") != 0}
         parts: dict[str, spaces.Space[Any]] = {"action_mask": spaces.MultiBinary(actions)}
         for key, field in self._fields.items():
@@ -57,7 +57,7 @@ class Layout:
         return observation
 
     def mask(self, legal: NDArray[np.int64]) -> NDArray[np.int8]:
-        mask = np.zeros(self._actions, np.int8)
+        mask = np.zeros(self.actions, np.int8)
         mask[legal] = 1
         return mask
 
