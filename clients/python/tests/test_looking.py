@@ -53,6 +53,8 @@ def test_every_observation_has_a_summary(auction):
     names = [name.removesuffix("Obs") for name in vars(bw.observation) if name.endswith("Obs")]
     functions = {name: getattr(bw.observation, name)() for name in names}
     env = bw.environment.Joint(None, decisions=list(bw.dynamics._BY_NAME.keys() - {"gomory"}))
+    for function in functions.values():
+        function.before_reset(auction)
     env.reset(auction)
     while functions:
         assert env.can_transition, list(functions)
