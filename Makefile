@@ -22,7 +22,7 @@ override BRANCHWORK_CORPUS := $(abspath $(BRANCHWORK_CORPUS))
 export BRANCHWORK_CORPUS
 endif
 
-.PHONY: build python run test test-all test-go test-python matrix lint lint-go lint-python lint-proto proto bench cross clean
+.PHONY: build python run test test-all test-go test-python matrix lint lint-go lint-python lint-proto proto bench cross wheels check-install clean
 
 build:
 	go build -trimpath -o bin/branchwork ./cmd/branchwork
@@ -91,8 +91,20 @@ cross:
 	GOOS=darwin GOARCH=arm64 go build -trimpath -o bin/darwin-arm64/branchwork ./cmd/branchwork
 	GOOS=darwin GOARCH=arm64 go vet ./...
 
+# Wheels that carry the binary, in dist/.
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+wheels: | $(VENV)/bin/python
+	rm -rf dist
+	for target in $(PLATFORMS); do \
+	  GOOS=$${target%/*} GOARCH=$${target#*/} $(VENV)/bin/python -m pip wheel --quiet --disable-pip-version-check \
+	    --no-deps --wheel-dir dist ./clients/python || exit; \
+	done
+
+check-install: wheels
+	PYTHON=$(PYTHON) clients/python/check_install.sh dist
+
 clean:
-	rm -rf bin .tools .venv .venv-torch clients/python/src/branchwork/_bin
+	rm -rf bin dist .tools .venv .venv-torch clients/python/src/branchwork/_bin
 
 $(TOOLS)/buf:
 	GOBIN="$(TOOLS)" go install github.com/bufbuild/buf/cmd/buf@$(BUF_VERSION)

@@ -33,20 +33,28 @@ type Session struct {
 
 // Dial opens a session with the server at "HOST:PORT" or "unix:PATH". It lasts until Close, or until ctx ends.
 func Dial(ctx context.Context, address string) (*Session, error) {
+	connection, stream, err := open(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{connection: connection, stream: stream, ended: make(chan struct{})}
+	go s.read()
+	return s, nil
+}
+
+func open(ctx context.Context, address string) (*grpc.ClientConn, pb.SolverService_SessionClient, error) {
 	connection, err := grpc.NewClient(address,
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
 	)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	stream, err := pb.NewSolverServiceClient(connection).Session(ctx)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("no connection to the server at %s: %w", address, err), connection.Close())
+		return nil, nil, errors.Join(fmt.Errorf("no connection to the server at %s: %w", address, err), connection.Close())
 	}
-	s := &Session{connection: connection, stream: stream, ended: make(chan struct{})}
-	go s.read()
-	return s, nil
+	return connection, stream, nil
 }
 
 // Close ends the session and all its episodes.

@@ -31,7 +31,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(solveCommand(), serveCommand(), generateCommand(), paramsCommand())
+	root.AddCommand(solveCommand(), serveCommand(), generateCommand(), paramsCommand(), relayCommand())
 	root.AddCommand(collectCommand(), inspectCommand(), replayCommand(), playCommand(), recordCommand())
 	return root
 }

@@ -7,17 +7,11 @@ import os
 import queue
 import threading
 
-import grpc
-
 from branchwork._embedded import EmbeddedServer
 from branchwork._errors import ServerError, exception
+from branchwork._stream import open_stream
 from branchwork.v1 import solver_pb2 as pb
 
-_METHOD = "/branchwork.v1.SolverService/Session"
-_OPTIONS = [
-    ("grpc.max_receive_message_length", -1),
-    ("grpc.enable_http_proxy", 0),  # servers listen on this machine only
-]
 # A waiting thread wakes this often, in seconds, to notice an interrupt that another thread received.
 _WAKE_INTERVAL = 0.05
 
@@ -39,9 +33,7 @@ class Session:
         self._numbers = itertools.count(1)
         self._waiting: dict[int, _Replies] = {}
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._channel = grpc.insecure_channel(address, options=_OPTIONS)
-        method: grpc.StreamStreamMultiCallable[bytes, bytes] = self._channel.stream_stream(_METHOD)
-        self._responses = method(iter(self._outbox.get, None))
+        self._stream = open_stream(address, iter(self._outbox.get, None))
         self._reader = threading.Thread(target=self._read, name="branchwork-reader", daemon=True)
         self._reader.start()
 
@@ -76,12 +68,12 @@ class Session:
     def _read(self) -> None:
         reason = "it ended the session"
         try:
-            for message in self._responses:
+            for message in self._stream.responses():
                 response = pb.SessionResponse.FromString(message)
                 if (replies := self._waiting.get(response.id)) is not None:
                     replies.put(response)
-        except grpc.RpcError as error:
-            reason = error.details() or reason
+        except ServerError as error:
+            reason = error.args[0] or reason
         finally:
             self.failure = f"no connection to the server at {self._address}: {reason}"
             for replies in list(self._waiting.values()):
@@ -89,7 +81,7 @@ class Session:
 
     def close(self) -> None:
         self._outbox.put(None)
-        self._channel.close()
+        self._stream.close()
         self._reader.join()
         if self.server is not None:
             self.server.stop()
@@ -123,6 +115,7 @@ def _disown_sessions() -> None:
     while _sessions:
         session = _sessions.popitem()[1]
         session.failure = "this episode belongs to the parent process"
+        session._stream.disown()
         if session.server is not None:
             session.server.let_go()
 
