@@ -22,6 +22,11 @@ override BRANCHWORK_CORPUS := $(abspath $(BRANCHWORK_CORPUS))
 export BRANCHWORK_CORPUS
 endif
 
+# Where the peers are installed, the tests run their scripts under Ecole too.
+ifneq ($(wildcard $(PEERS)/bin/python),)
+export BRANCHWORK_PEERS := $(abspath $(PEERS))
+endif
+
 .PHONY: build python run test test-all test-go test-python matrix lint lint-go lint-python lint-proto proto bench cross wheels check-install clean
 
 build:

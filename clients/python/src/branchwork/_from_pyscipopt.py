@@ -49,6 +49,7 @@ def params(scip: Any) -> dict[str, Value]:
 
     defaults = Model().getParams()
     changed = {name: value for name, value in scip.getParams().items() if value != defaults.get(name)}
+    changed.pop("propagating/genvbounds/timingmask", None)  # SCIP itself sets it, in every solve
     if abs(limit := scip.getObjlimit()) < scip.infinity():
         changed["limits/objective"] = limit
     return changed
