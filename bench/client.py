@@ -17,8 +17,9 @@ from time import perf_counter
 import numpy as np
 
 import branchwork as bw
+from branchwork._sources import FAMILIES
 from measure import PROTOCOL
-from parts import GENERATORS, report
+from parts import report
 
 INSTANCES, STEPS, REPEATS = 4, 100, 5  # as in goparts/overhead.go
 POOL_SIZE, POOL_BATCH, POOL_STEPS = 16, 4, 250  # the steps are for each environment
@@ -80,7 +81,7 @@ def time_pools() -> None:
 
 def time_interrupt(family: str, delay: float) -> float | None:
     """From the signal until the server has stopped, which its answer about the status shows."""
-    generator, env, sent = GENERATORS[family](), bw.environment.Configuring(params={"branching/rule": "random"}), []
+    generator, env, sent = FAMILIES[family](), bw.environment.Configuring(params={"branching/rule": "random"}), []
     generator.seed(1)
     env.reset(next(generator))
 
@@ -101,7 +102,7 @@ def time_interrupt(family: str, delay: float) -> float | None:
 
 
 def time_interrupts() -> None:
-    for family in GENERATORS:
+    for family in FAMILIES:
         delays = (0.002 * 1.5**k for k in range(14))  # in presolve, the root and the tree
         if times := [seconds for delay in delays if (seconds := time_interrupt(family, delay))]:
             report("interrupt", family, "slowest", max(times))

@@ -13,16 +13,11 @@ from time import perf_counter
 from typing import Any
 
 import branchwork as bw
+from branchwork._sources import FAMILIES
 from branchwork.dynamics import _BY_NAME
 from measure import PROTOCOL, server_peak
 
 MAX_SAMPLES, MAX_SECONDS = 50, 0.5
-GENERATORS: dict[str, Any] = {
-    "setcover": bw.instance.SetCoverGenerator,
-    "cauctions": bw.instance.CombinatorialAuctionGenerator,
-    "facilities": bw.instance.CapacitatedFacilityLocationGenerator,
-    "indset": bw.instance.IndependentSetGenerator,
-}
 
 
 def report(workload: str, group: str, side: str, value: float) -> None:
@@ -31,7 +26,7 @@ def report(workload: str, group: str, side: str, value: float) -> None:
 
 def begin(env: bw.environment.Environment, family: str, **options: int) -> Any:
     """Takes the family's first instance that needs a decision, and returns the action set."""
-    generator = GENERATORS[family](**options)
+    generator = FAMILIES[family](**options)
     generator.seed(1)
     for _ in range(100):
         env.seed(0)
@@ -113,6 +108,6 @@ if __name__ == "__main__":
         time_parts("Python")
         time_parts("Python, tenfold", n_rows=5000)
     else:
-        for family in GENERATORS:
+        for family in FAMILIES:
             time_forks(family)
         weigh_forks()

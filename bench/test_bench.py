@@ -59,6 +59,13 @@ def test_limits_crashes_and_wrong_answers_show():
         assert expected in text
 
 
+def test_the_clients_overhead_and_a_pools_gain_are_worked_out():
+    sides = [("overhead", "in Go", 4e-4), ("overhead", "through Python", 6.5e-4)]
+    sides += [("pool", "one core", 9e-4), ("pool", "two cores", 5e-4)]
+    text = report([record(workload, "a", side, value=value) for workload, side, value in sides])
+    assert "0.65 ms (+0.25 ms)" in text and "0.5 ms (1.80×)" in text
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="pinning to a core needs Linux")
 def test_our_side_runs_on_generated_instances(tmp_path):
     workloads = ["reset", "step", "expert", "solve", "collect", "memory"]

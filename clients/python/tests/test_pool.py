@@ -1,5 +1,7 @@
 import gc
 import signal
+import subprocess
+import sys
 import threading
 
 import gymnasium
@@ -108,6 +110,20 @@ def test_an_interrupt_stops_every_episode_and_a_reset_recovers():
             pool.step([0, 0])
         small = next(bw.instance.CombinatorialAuctionGenerator())
         assert pool.reset(options={"instance": small})[0]["action_mask"].any(1).all()
+
+
+def test_episodes_share_a_plain_iterator_and_an_open_pool_lets_python_exit():
+    script = """
+import branchwork as bw
+def models():
+    yield from bw.instance.CombinatorialAuctionGenerator()
+pool = bw.Pool(bw.gym.NodeSelection, 4, instances=models())
+pool.reset()
+print(len({env.core.model.dual_bound for env in pool.envs}))
+pool.async_reset()
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
+    assert (result.returncode, result.stdout, result.stderr) == (0, "4\n", "")
 
 
 def test_a_forgotten_pool_ends_its_threads():

@@ -13,7 +13,7 @@ from branchwork._stream import open_stream
 from branchwork.v1 import solver_pb2 as pb
 
 # A waiting thread wakes this often, in seconds, to notice an interrupt that another thread received.
-_WAKE_INTERVAL = 0.05
+_WAKE_INTERVAL = 0.01
 
 _Replies = queue.SimpleQueue[pb.SessionResponse | None]
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from branchwork import instance
 from branchwork._errors import ScipError
@@ -12,7 +12,7 @@ from branchwork.scip import Model
 Instance = Model | str | os.PathLike[str]
 Instances = Instance | Iterable[Instance]
 
-_FAMILIES = {
+FAMILIES: dict[str, Any] = {
     generator._family: generator
     for generator in (
         instance.SetCoverGenerator,
@@ -28,10 +28,10 @@ def resolve(instances: Instances) -> list[Instance] | Iterator[Instance]:
     """A family's generator at seed 0, an iterator as it is, or a list that is not empty."""
     if isinstance(instances, Iterator):
         return instances
-    if isinstance(instances, str) and instances in _FAMILIES:
-        generator = _FAMILIES[instances]()
+    if isinstance(instances, str) and instances in FAMILIES:
+        generator = FAMILIES[instances]()
         generator.seed(0)
-        return generator
+        return cast(Iterator[Model], generator)
     found: list[Instance]
     if isinstance(instances, Model):
         found = [instances]
@@ -42,7 +42,7 @@ def resolve(instances: Instances) -> list[Instance] | Iterator[Instance]:
     elif path.exists():
         found = [path]
     else:
-        raise ScipError(f"{str(path)!r} is no file or folder, nor one of {', '.join(_FAMILIES)}")
+        raise ScipError(f"{str(path)!r} is no file or folder, nor one of {', '.join(FAMILIES)}")
     if not found:
         raise ScipError(f"there are no instances in {instances!r}")
     return found

@@ -8,7 +8,7 @@ import pickle
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import joblib
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from branchwork import _seeds, _sources, cluster
 from branchwork._settings import Value

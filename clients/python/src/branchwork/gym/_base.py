@@ -1,8 +1,10 @@
 """What the Gymnasium environments share: instances, seeds, masks and the two kinds of ending."""
 
 import collections
+import contextlib
 import copy
 import operator
+import threading
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -21,6 +23,8 @@ Step = tuple[Observation, float, bool, bool, dict[str, Any]]
 # So many instances in a row without a decision mean that the source has none.
 _MOST_SKIPS = 100
 _NO_ACTIONS = np.zeros(0, np.int64)
+# An iterator that is no generator of ours cannot be copied, so a pool's threads take turns at it.
+_shared_iterators = threading.RLock()
 
 
 class Offer(NamedTuple):
@@ -47,7 +51,9 @@ class Source:
     def draw(self, random: np.random.Generator) -> Instance:
         if isinstance(self._instances, list):
             return self._instances[random.integers(len(self._instances))]
-        if (drawn := next(self._instances, None)) is None:
+        with contextlib.nullcontext() if _sources.seedable(self._instances) else _shared_iterators:
+            drawn = next(self._instances, None)
+        if drawn is None:
             raise Error("the instances have run out")
         return drawn
 

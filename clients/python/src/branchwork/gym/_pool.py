@@ -129,6 +129,9 @@ class Pool(VectorEnv[Any, Any, Any]):
         for env in self.envs:
             env.close()
 
+    def __del__(self) -> None:
+        """Unlike `close`, this must not wait for the threads, which are gone at exit. Finalizers free everything."""
+
     def __enter__(self) -> "Pool":
         return self
 
