@@ -1,6 +1,8 @@
 """Models as arrays, changes to them, and LP solutions. SciPy's HiGHS and duality give the expected values."""
 
 import pickle
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -206,3 +208,11 @@ def test_presolve_shows_in_the_observations_before_the_solve():
     assert len(env.reset(model)[0].variable_features) < 300
     env.step({})
     assert env.model.primal_bound == optimum(model)
+
+
+def test_the_examples_in_the_docs():
+    page, names = Path(__file__).parents[3] / "docs/models.md", {}
+    blocks = re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
+    for block, stated in zip(blocks, (22, 27), strict=True):
+        exec(block, names)
+        assert names["model"].primal_bound == stated == optimum(names["model"])

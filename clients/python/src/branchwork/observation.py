@@ -279,7 +279,7 @@ class _Expert(_Observation[Advice]):
 
 
 class BranchingExpert(_Expert):
-    """Yields a branching rule's choice and scores: "relpscost", "pscost", "fullstrong", "mostinf" or "random"."""
+    """Yields a branching rule's choice and scores. The rules are the values of the parameter branching/rule."""
 
     _name = "BranchingExpert"
 
