@@ -5,7 +5,6 @@ import inspect
 import pickle
 
 import numpy as np
-import pytest
 
 import branchwork as bw
 from branchwork._observation import _Observation

@@ -3,6 +3,7 @@
 import copy
 import os
 from collections.abc import Callable, Mapping
+from inspect import signature
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
@@ -89,6 +90,8 @@ class Environment:
         With an `objective_limit`, in the model's own sense, the search wants only better solutions.
         """
         self.can_transition = False
+        if objective_limit is not None and "objective_limit" in signature(self.dynamics.reset_dynamics).parameters:
+            kwargs["objective_limit"], objective_limit = objective_limit, None  # the user's dynamics has its own
         if isinstance(instance, Model):
             self.model = Model(instance._episode.copy(connect(self.server)))
         else:

@@ -14,10 +14,9 @@ class LimitedBranchingDynamics(ecole.dynamics.BranchingDynamics):
         super().__init__(pseudo_candidates=pseudo_candidates)
         self.budget = budget
 
-    def reset_dynamics(self, model, primal_bound=None):
+    def reset_dynamics(self, model, objective_limit):
         scip = model.as_pyscipopt()
-        if primal_bound is not None:
-            scip.setObjlimit(primal_bound)
+        scip.setObjlimit(objective_limit)
         done, action_set = super().reset_dynamics(model)
         scip.setParam("limits/totalnodes", scip.getNTotalNodes() + self.budget)
         return done, action_set
@@ -49,7 +48,7 @@ class RuleChoice(ecole.environment.Environment):
 
 for budget in 5, 10**6:
     env = LimitedBranching(scip_params=PARAMS, budget=budget)
-    _, action_set, _, done, _ = env.reset("knapsack.lp", primal_bound=900)
+    _, action_set, _, done, _ = env.reset("knapsack.lp", objective_limit=900)
     while not done:
         _, action_set, _, done, _ = env.step(ecole.Default if budget > 5 else action_set[0])
     print("budget", budget, env.model.is_solved, env.model.as_pyscipopt().getNTotalNodes() == budget + 1)
