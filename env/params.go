@@ -8,8 +8,8 @@ import (
 	"github.com/branchwork/branchwork/solver/param"
 )
 
-// settingParams stands in a journal's Entry.Decision for a call of SetParams.
-const settingParams = "set parameters"
+// SettingParams stands in a journal's Entry.Decision for a call of SetParams.
+const SettingParams = "set parameters"
 
 // SetParams changes parameters for the rest of the running episode, without answering its decision: all of them, or none
 // if one is refused.
@@ -25,6 +25,6 @@ func (e *Environment) SetParams(values map[string]any) error {
 		return fmt.Errorf("%w: limits/objective cannot change at a node selection, whose action set it would prune", param.ErrInvalid)
 	}
 	e.solver.SetParams(params)
-	e.journal.Append(Entry{Action{Settings: maps.Clone(values)}, settingParams, e.progress.Work, e.progress.Time})
+	e.journal.Append(Entry{Action{Settings: maps.Clone(values)}, SettingParams, e.progress.Work, e.progress.Time})
 	return nil
 }

@@ -121,7 +121,7 @@ func (e *Environment) replay(ctx context.Context, saved *Saved) (exact bool) {
 		return false
 	}
 	for _, entry := range saved.Journal {
-		if entry.Decision == settingParams && e.SetParams(entry.Action.Settings) == nil {
+		if entry.Decision == SettingParams && e.SetParams(entry.Action.Settings) == nil {
 			continue
 		}
 		if e.decision() != entry.Decision || e.progress.Work != entry.Work {

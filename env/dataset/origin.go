@@ -26,6 +26,14 @@ type origin struct {
 	File File `json:"file,omitzero"`
 	// Start is the start solution of a recorded episode, if it had one.
 	Start []float64 `json:"start,omitempty"`
+	// Changes are the parameters that an agent set between its actions.
+	Changes []change `json:"changes,omitempty"`
+}
+
+// change is one call of SetParams, before the action of a step.
+type change struct {
+	Step   int64             `json:"step"`
+	Params map[string]string `json:"params"`
 }
 
 func (o origin) name() string {

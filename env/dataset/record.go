@@ -176,21 +176,26 @@ func (r *recorder) end(e *ending, part *partWriter) error {
 	if err != nil {
 		return err
 	}
-	episode := &Episode{
-		Index: r.writer.nextEpisode(), Instance: from.name(), Origin: asJSON(from), Seed: saved.Origin.Seed,
-		Params: asJSON(changedParams(saved.Origin)), ResetReward: math.Float64frombits(e.ResetReward),
-		Outcome: newOutcome(saved.Checkpoint.Stats, math.Float64frombits(e.Return)),
-	}
+	var answers []string
 	for _, entry := range saved.Journal {
-		episode.Answers = append(episode.Answers, encodeAction(entry.Action))
+		if entry.Decision == env.SettingParams {
+			from.Changes = append(from.Changes, change{int64(len(answers)), texts(entry.Action.Settings)})
+		} else {
+			answers = append(answers, encodeAction(entry.Action))
+		}
+	}
+	episode := &Episode{
+		Answers: answers, Index: r.writer.nextEpisode(), Instance: from.name(), Origin: asJSON(from), Seed: saved.Origin.Seed,
+		Params: asJSON(texts(wire.Values(saved.Origin.Params.Table(), false))), ResetReward: math.Float64frombits(e.ResetReward),
+		Outcome: newOutcome(saved.Checkpoint.Stats, math.Float64frombits(e.Return)),
 	}
 	return part.finish(episode)
 }
 
-func changedParams(o env.Origin) map[string]string {
-	texts := map[string]string{}
-	for name, value := range wire.Values(o.Params.Table(), false) {
-		texts[name] = fmt.Sprint(value)
+func texts(values map[string]any) map[string]string {
+	spelt := map[string]string{}
+	for name, value := range values {
+		spelt[name] = fmt.Sprint(value)
 	}
-	return texts
+	return spelt
 }

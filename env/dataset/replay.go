@@ -91,6 +91,7 @@ func (r *replayer) shard(ctx context.Context, shard Shard) error {
 
 // rerun is one episode under replay.
 type rerun struct {
+	changes []change // those still to come
 	*run
 	*Episode
 	recorded bool
@@ -145,7 +146,7 @@ func (r *replayer) start(ctx context.Context, episode *Episode) (*rerun, error) 
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
-	again := &rerun{Episode: episode, recorded: arguments.Recorded, differ: newDiffer(r.specs)}
+	again := &rerun{Episode: episode, changes: from.Changes, recorded: arguments.Recorded, differ: newDiffer(r.specs)}
 	if r.expert != nil {
 		again.expert = r.expert(0)
 	}
@@ -162,7 +163,7 @@ func cutOff(a Arguments, episode *Episode) bool {
 func (r *rerun) advance(ctx context.Context, until int64) error {
 	for ; r.steps < until; r.steps++ {
 		action, err := decodeAction(r.Answers[r.steps])
-		if err == nil {
+		if err = errors.Join(err, r.changeParams()); err == nil {
 			err = r.step(ctx, action)
 		}
 		if ctx.Err() != nil {
@@ -170,6 +171,21 @@ func (r *rerun) advance(ctx context.Context, until int64) error {
 		}
 		if err != nil {
 			return fmt.Errorf("%w at step %d: %w", ErrDiverged, r.steps, err)
+		}
+	}
+	return nil
+}
+
+// changeParams repeats what the agent set before its next action, except for a time limit.
+func (r *rerun) changeParams() error {
+	for ; len(r.changes) > 0 && r.changes[0].Step == r.steps; r.changes = r.changes[1:] {
+		values := map[string]any{}
+		for name, text := range r.changes[0].Params {
+			values[name] = text
+		}
+		delete(values, "limits/time")
+		if err := r.env.SetParams(values); err != nil {
+			return err
 		}
 	}
 	return nil

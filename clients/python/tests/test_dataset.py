@@ -190,6 +190,18 @@ def test_a_recording_takes_any_nesting_of_arrays_and_appends_on_request(auction,
     run("replay", tmp_path)
 
 
+def test_a_recording_replays_the_parameters_set_between_its_steps(auction, tmp_path):
+    played = bw.environment.Branching()
+    with Recorder(played, tmp_path) as env:
+        env.reset(auction)
+        env.step(bw.Default)
+        played.model.set_params({"branching/random/priority": 10**6, "limits/nodes": 8})
+        while not env.step(bw.Default)[3]:
+            pass
+    assert Dataset(tmp_path).episodes().to_pylist()[0]["status"] == "node_limit"
+    run("replay", tmp_path)
+
+
 def test_whole_episodes_survive_a_killed_agent(auction, tmp_path):
     auction.write_problem(tmp_path / "auction.mps")
     script = """
