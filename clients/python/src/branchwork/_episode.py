@@ -218,7 +218,7 @@ class Episode:
 def _changed(source: pb.Load, changes: pb.Changes) -> pb.Load:
     merged = copy.copy(source)
     for field, _ in changes.ListFields():
-        merged.changes.ClearField(field.name)  # type: ignore[arg-type]
+        merged.changes.ClearField(field.name)
     merged.changes.MergeFrom(changes)
     return merged
 

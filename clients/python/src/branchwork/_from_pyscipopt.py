@@ -14,7 +14,9 @@ def problem(scip: Any) -> Problem:
     variables = sorted(scip.getVars(transformed=False), key=lambda variable: variable.getIndex())
     column = {variable.ptr(): j for j, variable in enumerate(variables)}
     rows = scip.getConss(transformed=False)
-    data, indices, starts = [], [], [0]
+    data: list[float] = []
+    indices: list[int] = []
+    starts = [0]
     for row in rows:
         if not row.isLinear():
             raise ScipError(f"the constraint {row.name!r} is of the unsupported kind {row.getConshdlrName()!r}")
@@ -29,7 +31,7 @@ def problem(scip: Any) -> Problem:
         starts.append(len(data))
     return Problem(
         cost=np.array([variable.getObj() for variable in variables]),
-        matrix=SparseRows(np.array(data), np.array(indices, int), np.array(starts), (len(rows), len(variables))),
+        matrix=SparseRows(np.array(data), np.array(indices, np.int64), np.array(starts), (len(rows), len(variables))),
         row_lower=np.array([scip.getLhs(row) for row in rows]),
         row_upper=np.array([scip.getRhs(row) for row in rows]),
         lower=np.array([variable.getLbOriginal() for variable in variables]),
