@@ -181,11 +181,13 @@ func (e *Environment) answer(action Action) error {
 // advance solves up to the next decision.
 func (e *Environment) advance(m *monitor) error {
 	e.pending, e.stage, e.actions = nil, observation.Over, e.actions[:0]
-	m.polled = e.polled
+	m.polled, m.running = e.polled, e.solver
 	kind, err := e.solver.Run(m)
 	e.polled = m.polled
 	e.measure()
 	switch {
+	case m.verdict != solver.Unsolved:
+		e.progress.Status = m.verdict
 	case err != nil || m.ctx.Err() != nil:
 		e.Interrupt()
 	case kind == solver.NodeSelection:
@@ -306,6 +308,9 @@ type monitor struct {
 	began  time.Time
 	polled int64
 
+	running *solver.Solver // nil unless the call advances the solve
+	verdict solver.Status  // the Supervisor's
+
 	// In a replay the clock stands still, and the solver stops at its first poll beyond lastPoll.
 	replaying bool
 	lastPoll  int64
@@ -323,7 +328,7 @@ func (m *monitor) Now() time.Duration {
 }
 
 func (m *monitor) Poll(stats solver.Stats) (stop bool) {
-	if m.ctx.Err() != nil || m.replaying && stats.Work > m.lastPoll {
+	if m.ctx.Err() != nil || m.replaying && stats.Work > m.lastPoll || m.overruled(stats) {
 		return true
 	}
 	m.polled = stats.Work

@@ -31,8 +31,8 @@ type episode struct {
 	env          *env.Environment // nil before Start
 	setSinceEnd  bool             // parameters have changed for a later solve
 	node, parent int64
-	declared     *pb.Query
-	eachStep     plan // of declared
+	started      *pb.Start
+	eachStep     plan // of what Start declared
 	feeds        map[string]*feed
 	// sendsBounds is as Start asked, and sentBounds counts the changes that the client has.
 	sendsBounds bool
@@ -54,16 +54,19 @@ func (e *episode) summary(warnings ...string) *pb.SessionResponse {
 func (e *episode) copy(fork bool) *episode {
 	c := &episode{model: e.model, config: e.config, feeds: map[string]*feed{}}
 	if fork {
-		c.saved, c.node, c.parent, c.declared = e.saved, e.node, e.parent, e.declared
+		c.saved, c.node, c.parent, c.started = e.saved, e.node, e.parent, e.started
 		c.sendsBounds, c.sentBounds = e.sendsBounds, e.sentBounds
 		c.warm, c.presolved, c.setSinceEnd = e.warm, e.presolved, e.setSinceEnd
 	}
 	if fork && e.env != nil {
 		c.env = e.env.Clone()
-		c.eachStep, _ = c.plan(c.declared) // it was accepted at Start
+		c.eachStep, _ = c.plan(c.started.Declared) // it was accepted at Start
 	}
 	return c
 }
+
+// running holds between Start and the end.
+func (e *episode) running() bool { return e.env != nil && e.env.Pending() != solver.Finished }
 
 // fail ends the solve, whose state can no longer be trusted.
 func (e *episode) fail() {
@@ -84,7 +87,7 @@ func (e *episode) start(ctx context.Context, request *pb.Start) (*pb.SessionResp
 	if err != nil {
 		return nil, err
 	}
-	e.env, e.declared, e.eachStep = env.New(dynamics...), request.Declared, eachStep
+	e.env, e.started, e.eachStep = env.New(dynamics...), request, eachStep
 	e.env.Config, e.sendsBounds = e.config, request.Bounds
 	if e.config.StartSolution == nil && e.warm.point != nil {
 		e.env.StartSolution = env.Adapt(ctx, e.model, e.warm.point)
@@ -94,9 +97,12 @@ func (e *episode) start(ctx context.Context, request *pb.Start) (*pb.SessionResp
 
 	var t env.Transition
 	exact := true
-	if e.saved != nil {
-		t, exact, err = e.env.Restore(ctx, e.saved)
-		e.saved = nil
+	if saved := e.saved; saved != nil {
+		t, exact, err = e.env.Restore(ctx, saved)
+		if e.saved = nil; errors.Is(err, solver.ErrCheckpoint) {
+			e.env, e.started, e.saved = nil, nil, saved
+			return nil, invalidModel(err)
+		}
 	} else {
 		t, err = e.env.Reset(ctx, e.model)
 	}

@@ -1,21 +1,33 @@
 package server
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"syscall"
+
 	"github.com/rs/zerolog"
 
 	"github.com/branchwork/branchwork/env/instance"
 	"github.com/branchwork/branchwork/env/savefile"
+	"github.com/branchwork/branchwork/internal/limit"
 	"github.com/branchwork/branchwork/internal/wire"
 	pb "github.com/branchwork/branchwork/proto/branchwork/v1"
 	"github.com/branchwork/branchwork/solver/model"
 	"github.com/branchwork/branchwork/solver/model/modelfile"
 )
 
-func loadEpisode(load *pb.Load, log zerolog.Logger) (e *episode, warnings []string, err error) {
+func (s *Server) loadEpisode(ctx context.Context, load *pb.Load, log zerolog.Logger) (e *episode, warnings []string, err error) {
 	e = newEpisode(nil, log)
 	switch source := load.Source.(type) {
 	case *pb.Load_File:
-		e.model, warnings, err = parseModel(source.File)
+		e.model, warnings, err = parseModel(ctx, source.File, source.File.Content)
+	case *pb.Load_Stored:
+		var content []byte
+		if content, err = s.readStored(source.Stored.Name); err == nil {
+			e.model, warnings, err = parseModel(ctx, source.Stored, content)
+		}
 	case *pb.Load_Problem:
 		e.model, err = wire.DecodeModel(source.Problem)
 	case *pb.Load_Saved:
@@ -29,13 +41,31 @@ func loadEpisode(load *pb.Load, log zerolog.Logger) (e *episode, warnings []stri
 		return nil, nil, refuse(pb.ErrorCode_ERROR_CODE_INVALID_REQUEST, "a Load needs a source")
 	}
 	if err != nil {
-		return nil, nil, refuse(pb.ErrorCode_ERROR_CODE_INVALID_MODEL, "%v", err)
+		return nil, nil, invalidModel(err)
 	}
 	return e, warnings, nil
 }
 
-func parseModel(file *pb.File) (m *model.Model, warnings []string, err error) {
+// readStored reads a file of the instance directory, which neither ".." nor a link can leave.
+func (s *Server) readStored(name string) ([]byte, error) {
+	if s.options.Instances == nil {
+		return nil, errors.New("the server has no instance directory: send the model as content")
+	}
+	// Opening a pipe would otherwise wait for a writer.
+	file, err := s.options.Instances.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", name)
+	}
+	return limit.ReadAll(name, file)
+}
+
+func parseModel(ctx context.Context, file *pb.File, content []byte) (m *model.Model, warnings []string, err error) {
 	options := []modelfile.Option{
+		modelfile.WithContext(ctx),
 		modelfile.WithWarnings(func(message string) { warnings = append(warnings, wire.Text(message)) }),
 	}
 	if file.GetMaximize() {
@@ -43,7 +73,7 @@ func parseModel(file *pb.File) (m *model.Model, warnings []string, err error) {
 	} else if file.Maximize != nil {
 		options = append(options, modelfile.WithSense(model.Minimize))
 	}
-	m, err = modelfile.Parse(file.Name, file.Content, options...)
+	m, err = modelfile.Parse(file.Name, content, options...)
 	return m, warnings, err
 }
 

@@ -89,6 +89,9 @@ func (e *episode) feed(function *pb.Function) (*feed, error) {
 		_, err := setOptions(f.extractor, function)
 		return f, err
 	}
+	if err := feedLimit.Check(int64(len(e.feeds)) + 1); err != nil {
+		return nil, err
+	}
 	if scores, ok := extractor.(*network.PolicyScores); ok {
 		if err := scores.Load(); err != nil {
 			return nil, err

@@ -4,19 +4,20 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/rs/zerolog"
 	"go.uber.org/goleak"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/branchwork/branchwork/env"
+	"github.com/branchwork/branchwork/internal/access"
 	"github.com/branchwork/branchwork/internal/testenv"
 	"github.com/branchwork/branchwork/internal/wire"
 	pb "github.com/branchwork/branchwork/proto/branchwork/v1"
@@ -32,20 +33,59 @@ type client struct {
 	sent   uint64
 }
 
-// serve starts a server that ends with the test, and returns a way to open sessions.
-func serve(t *testing.T) func(context.Context) *client {
+// fixture is a server on loopback that ends with the test, or with stop.
+type fixture struct {
+	*Server
+	t       *testing.T
+	address string
+	stop    context.CancelFunc
+	// wait returns once Serve has.
+	wait func() error
+}
+
+func start(t *testing.T, options Options) *fixture {
 	t.Helper()
-	listener, err := Listen("127.0.0.1:0")
+	s := New(options)
+	listener, err := s.Listen("127.0.0.1:0")
 	testenv.Must(t, err)
-	done := make(chan error)
-	go func() { done <- Serve(t.Context(), listener, zerolog.Nop()) }()
-	connection, err := grpc.NewClient(Address(listener), grpc.WithTransportCredentials(insecure.NewCredentials()))
-	testenv.Must(t, err)
-	t.Cleanup(func() { testenv.Must(t, errors.Join(<-done, connection.Close())) })
-	return func(ctx context.Context) *client {
-		stream, err := pb.NewSolverServiceClient(connection).Session(ctx)
-		testenv.Must(t, err)
-		return &client{t: t, stream: stream}
+	ctx, stop := context.WithCancel(t.Context())
+	done := make(chan error, 1)
+	go func() { done <- s.Serve(ctx, listener) }()
+	f := &fixture{s, t, Address(listener), stop, sync.OnceValue(func() error { return <-done })}
+	t.Cleanup(func() { testenv.Must(t, f.wait()) })
+	return f
+}
+
+func (f *fixture) dial() *grpc.ClientConn {
+	f.t.Helper()
+	connection, err := grpc.NewClient(f.address, grpc.WithTransportCredentials(insecure.NewCredentials()))
+	testenv.Must(f.t, err)
+	f.t.Cleanup(func() { testenv.Must(f.t, connection.Close()) })
+	return connection
+}
+
+func withToken(ctx context.Context, token string) context.Context {
+	return metadata.AppendToOutgoingContext(ctx, access.TokenHeader, access.Bearer+token)
+}
+
+// open begins a session on a connection of its own.
+func (f *fixture) open(ctx context.Context) *client {
+	f.t.Helper()
+	stream, err := pb.NewSolverServiceClient(f.dial()).Session(withToken(ctx, f.Token()))
+	testenv.Must(f.t, err)
+	return &client{t: f.t, stream: stream}
+}
+
+// serve starts a server with default options, and returns a way to open sessions.
+func serve(t *testing.T) func(context.Context) *client { return start(t, Options{}).open }
+
+// eventually waits for a condition, with a patience that only a fault exhausts.
+func eventually(t *testing.T, what string, condition func() bool) {
+	t.Helper()
+	for end := time.Now().Add(time.Minute); !condition(); time.Sleep(time.Millisecond) {
+		if time.Now().After(end) {
+			t.Fatalf("it never came true that %s", what)
+		}
 	}
 }
 
@@ -96,10 +136,10 @@ func loadFile(name string, content []byte) *pb.Load {
 	return &pb.Load{Source: &pb.Load_File{File: &pb.File{Name: name, Content: content}}}
 }
 
-func load(t *testing.T, m *model.Model) *pb.Load {
-	t.Helper()
+func load(tb testing.TB, m *model.Model) *pb.Load {
+	tb.Helper()
 	content, err := modelfile.Encode("model.mps", m)
-	testenv.Must(t, err)
+	testenv.Must(tb, err)
 	return loadFile("model.mps", content)
 }
 
@@ -253,12 +293,12 @@ func TestPipelinedRequestsAreAnsweredInOrder(t *testing.T) {
 }
 
 func TestAPanicEndsOnlyItsEpisode(t *testing.T) {
-	s := newSession(nil, zerolog.Nop())
+	s := New(Options{}).newSession(nil, zerolog.Nop())
 	broken := *testenv.Auction(t)
 	broken.Lower = nil
 	sick, healthy := &mailbox{episode: newEpisode(&broken, s.log)}, &mailbox{episode: newEpisode(testenv.Auction(t), s.log)}
 	respond := func(box *mailbox, operation proto.Message) *pb.SessionResponse {
-		return s.respond(job{t.Context(), request(1, operation)}, box)
+		return s.respond(job{ctx: t.Context(), request: request(1, operation)}, box)
 	}
 	respond(healthy, branching(0))
 	if got := respond(sick, branching(0)).GetError(); got.GetCode() != pb.ErrorCode_ERROR_CODE_FAILED {
@@ -269,21 +309,5 @@ func TestAPanicEndsOnlyItsEpisode(t *testing.T) {
 	}
 	if got := respond(healthy, &pb.Step{}); got.GetTransition().GetDecision() != "branch" {
 		t.Errorf("the other episode gives %v", got.GetError())
-	}
-}
-
-func TestListenIsLocal(t *testing.T) {
-	for _, address := range []string{":0", "0.0.0.0:0", "[::]:0"} {
-		if _, err := Listen(address); err == nil || !strings.Contains(err.Error(), "loopback") {
-			t.Errorf("%s gives %v", address, err)
-		}
-	}
-	path := filepath.Join(t.TempDir(), "s")
-	listener, err := Listen("unix:" + path)
-	testenv.Must(t, err)
-	info, err := os.Stat(path)
-	testenv.Must(t, errors.Join(err, listener.Close()))
-	if info.Mode().Perm() != 0o600 {
-		t.Errorf("the socket has mode %v", info.Mode())
 	}
 }

@@ -3,22 +3,27 @@ package server
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"runtime/debug"
 	"sync"
+	"time"
 
 	"github.com/rs/zerolog"
+	"golang.org/x/sync/semaphore"
+	"google.golang.org/protobuf/proto"
 
+	"github.com/branchwork/branchwork/internal/limit"
 	pb "github.com/branchwork/branchwork/proto/branchwork/v1"
 )
 
 // session routes one stream's requests to their episodes. An episode has a goroutine only while it has requests.
 type session struct {
-	stream  pb.SolverService_SessionServer
-	log     zerolog.Logger
-	workers sync.WaitGroup
-	sending sync.Mutex
+	server   *Server
+	stream   pb.SolverService_SessionServer
+	log      zerolog.Logger
+	workers  sync.WaitGroup
+	sending  sync.Mutex
+	episodes quota
+	backlog  *semaphore.Weighted
 
 	mu        sync.Mutex // guards the map, and each mailbox except its episode
 	mailboxes map[uint64]*mailbox
@@ -27,6 +32,7 @@ type session struct {
 // mailbox orders the requests that name one episode. It exists while it holds requests or an episode.
 type mailbox struct {
 	episode *episode // nil before Load and after Close; only the worker touches it
+	running bool     // as the server has counted it; likewise
 
 	queue []job
 	busy  bool
@@ -38,16 +44,26 @@ type mailbox struct {
 type job struct {
 	ctx     context.Context
 	request *pb.SessionRequest
+	arrived time.Time
+	weight  int64 // in the backlog
 }
 
-func newSession(stream pb.SolverService_SessionServer, log zerolog.Logger) *session {
-	return &session{stream: stream, log: log, mailboxes: map[uint64]*mailbox{}}
+func (s *Server) newSession(stream pb.SolverService_SessionServer, log zerolog.Logger) *session {
+	return &session{
+		server: s, stream: stream, log: log, mailboxes: map[uint64]*mailbox{}, backlog: semaphore.NewWeighted(backlogBytes),
+		episodes: quota{Limit: limit.Limit{Name: "episodes per session", Most: s.options.Limits.SessionEpisodes, Unit: episodeUnit}},
+	}
 }
 
 // run serves the stream. If the client only stops sending, its requests are still answered; if it goes away, the
 // stream's context interrupts them.
 func (s *session) run() error {
-	defer s.workers.Wait()
+	defer func() {
+		s.workers.Wait()
+		for _, box := range s.mailboxes {
+			s.free(box)
+		}
+	}()
 	for {
 		request, err := s.stream.Recv()
 		if errors.Is(err, io.EOF) {
@@ -58,9 +74,14 @@ func (s *session) run() error {
 		if request.GetCancel() != nil {
 			s.interrupt(request.Episode)
 			s.send(request, &pb.SessionResponse{})
-		} else {
-			s.enqueue(request)
+			continue
 		}
+		j := job{request: request, arrived: time.Now(), weight: min(requestBytes+int64(proto.Size(request)), backlogBytes)}
+		if err := s.backlog.Acquire(s.stream.Context(), j.weight); err != nil {
+			return err
+		}
+		s.server.received.Add(1)
+		s.enqueue(j)
 	}
 }
 
@@ -73,22 +94,36 @@ func (s *session) interrupt(id uint64) {
 	}
 }
 
-func (s *session) enqueue(request *pb.SessionRequest) {
+func (s *session) enqueue(j job) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	box := s.mailboxes[request.Episode]
+	id := j.request.Episode
+	box := s.mailboxes[id]
 	if box == nil {
-		box = s.open(request.Episode, nil)
+		box = s.open(id, nil)
 	}
-	box.queue = append(box.queue, job{box.ctx, request})
+	j.ctx = box.ctx
+	box.queue = append(box.queue, j)
 	if !box.busy {
 		box.busy = true
 		s.workers.Go(func() {
-			for j, ok := s.next(request.Episode); ok; j, ok = s.next(request.Episode) {
-				s.send(j.request, s.respond(j, box))
+			for j, ok := s.next(id); ok; j, ok = s.next(id) {
+				s.answer(j, box)
 			}
 		})
 	}
+}
+
+// answer skips the work of a client that has gone.
+func (s *session) answer(j job, box *mailbox) {
+	if s.stream.Context().Err() == nil {
+		response := s.respond(j, box)
+		s.count(box)
+		s.server.metrics.record(j, response)
+		s.send(j.request, response)
+	}
+	s.backlog.Release(j.weight)
+	s.server.answered.Add(1)
 }
 
 // open makes a mailbox. The caller holds s.mu.
@@ -106,7 +141,7 @@ func (s *session) next(id uint64) (job, bool) {
 	box := s.mailboxes[id]
 	if len(box.queue) > 0 {
 		j := box.queue[0]
-		box.queue = box.queue[1:]
+		box.queue[0], box.queue = job{}, box.queue[1:]
 		return j, true
 	}
 	box.queue, box.busy = nil, false
@@ -125,7 +160,7 @@ func (s *session) adopt(id uint64, e *episode) error {
 		return episodeExists(id)
 	}
 	e.log = s.episodeLog(id)
-	s.open(id, e)
+	s.count(s.open(id, e))
 	return nil
 }
 
@@ -143,74 +178,95 @@ func (s *session) send(request *pb.SessionRequest, response *pb.SessionResponse)
 	}
 }
 
-// respond runs a request. A failure, even a panic, ends only the request's own episode.
-func (s *session) respond(j job, box *mailbox) (response *pb.SessionResponse) {
-	fail := func(err error) *pb.SessionResponse {
-		encoded := wireError(err)
-		if encoded.Code == pb.ErrorCode_ERROR_CODE_FAILED {
-			s.log.Error().Uint64("episode", j.request.Episode).Err(err).Msg("episode failed")
-			if box.episode != nil {
-				box.episode.fail()
-			}
-		}
-		return &pb.SessionResponse{Result: &pb.SessionResponse_Error{Error: encoded}}
+func (s *session) perform(ctx context.Context, request *pb.SessionRequest, box *mailbox) (*pb.SessionResponse, error) {
+	id, e := request.Episode, box.episode
+	if s.server.draining.Load() && (request.GetLoad() != nil || request.GetStart() != nil) {
+		return nil, errDraining
 	}
-	defer func() {
-		if fault := recover(); fault != nil {
-			s.log.Error().Uint64("episode", j.request.Episode).Bytes("stack", debug.Stack()).Msg("panic")
-			response = fail(fmt.Errorf("internal error: %v", fault))
-		}
-	}()
-	response, err := s.perform(j, box)
-	if err != nil {
-		return fail(err)
-	}
-	return response
-}
-
-func (s *session) perform(j job, box *mailbox) (*pb.SessionResponse, error) {
-	id, e := j.request.Episode, box.episode
-	if load := j.request.GetLoad(); load != nil {
+	if load := request.GetLoad(); load != nil {
 		if e != nil {
 			return nil, episodeExists(id)
 		}
-		loaded, warnings, err := loadEpisode(load, s.episodeLog(id))
-		if err == nil && load.Changes != nil {
-			loaded, err = loaded.changed(load.Changes)
-		}
-		if err != nil {
-			return nil, err
-		}
-		box.episode = loaded
-		return loaded.summary(warnings...), nil
+		return s.create(func() (*pb.SessionResponse, error) { return s.load(ctx, id, load, box) })
 	}
 	if e == nil {
 		return nil, refuse(pb.ErrorCode_ERROR_CODE_UNKNOWN_EPISODE, "there is no episode %d", id)
 	}
-	switch op := j.request.Operation.(type) {
+	switch op := request.Operation.(type) {
 	case *pb.SessionRequest_Copy:
-		return s.copy(e, op.Copy)
+		return s.create(func() (*pb.SessionResponse, error) { return s.copy(e, op.Copy) })
 	case *pb.SessionRequest_Configure:
-		return e.configure(j.ctx, op.Configure)
+		return e.configure(ctx, op.Configure)
 	case *pb.SessionRequest_SolveLp:
-		return e.solveLP(j.ctx, op.SolveLp.Kind)
+		return e.solveLP(ctx, op.SolveLp.Kind)
 	case *pb.SessionRequest_Start:
-		return e.start(j.ctx, op.Start)
+		return e.start(ctx, op.Start)
 	case *pb.SessionRequest_Step:
-		return e.step(j.ctx, op.Step)
+		return e.step(ctx, op.Step)
 	case *pb.SessionRequest_Query:
-		return e.query(j.ctx, op.Query)
+		return e.query(ctx, op.Query)
 	case *pb.SessionRequest_Describe:
-		return e.describe(j.ctx, op.Describe)
+		return e.describe(ctx, op.Describe)
 	case *pb.SessionRequest_Save:
-		return e.save(j.ctx)
+		return e.save(ctx)
 	case *pb.SessionRequest_Export:
 		return exportModel(e.model, op.Export.Name)
 	case *pb.SessionRequest_Close:
-		box.episode = nil
+		s.free(box)
 		return &pb.SessionResponse{}, nil
 	}
 	return nil, refuse(pb.ErrorCode_ERROR_CODE_INVALID_REQUEST, "the request has no operation that this server knows")
+}
+
+// create holds a place in both quotas for the episode that build makes, and keeps it if that succeeds.
+func (s *session) create(build func() (*pb.SessionResponse, error)) (response *pb.SessionResponse, err error) {
+	if err := s.server.checkMemory(); err != nil {
+		return nil, err
+	}
+	for _, q := range []*quota{&s.episodes, &s.server.episodes} {
+		if err := q.take(); err != nil {
+			return nil, err
+		}
+		defer func() {
+			if response == nil || err != nil { // the former after a panic
+				q.give()
+			}
+		}()
+	}
+	return build()
+}
+
+func (s *session) free(box *mailbox) {
+	if box.episode != nil {
+		box.episode = nil
+		s.episodes.give()
+		s.server.episodes.give()
+		s.count(box)
+	}
+}
+
+// count keeps the server's number of running episodes up to date.
+func (s *session) count(box *mailbox) {
+	switch running := box.episode != nil && box.episode.running(); {
+	case running && !box.running:
+		box.running = true
+		s.server.running.Add(1)
+	case !running && box.running:
+		box.running = false
+		s.server.running.Add(-1)
+	}
+}
+
+func (s *session) load(ctx context.Context, id uint64, load *pb.Load, box *mailbox) (*pb.SessionResponse, error) {
+	loaded, warnings, err := s.server.loadEpisode(ctx, load, s.episodeLog(id))
+	if err == nil && load.Changes != nil {
+		loaded, err = loaded.changed(load.Changes)
+	}
+	if err != nil {
+		return nil, err
+	}
+	box.episode = loaded
+	return loaded.summary(warnings...), nil
 }
 
 func (s *session) copy(e *episode, request *pb.Copy) (*pb.SessionResponse, error) {

@@ -72,6 +72,9 @@ func (c *clock) elapsed() time.Duration {
 // SetTime sets the solver's clock between two Runs, for a replay that takes another time than the original did.
 func (s *Solver) SetTime(elapsed time.Duration) { s.clock.past = elapsed }
 
+// Excuse takes time off the solver's clock, for a Monitor that has blocked.
+func (s *Solver) Excuse(waited time.Duration) { s.clock.past -= waited }
+
 // poll is the meter's look at the world. It sets the status when it says to stop.
 func (s *Solver) poll() bool {
 	stats, limits := s.Stats(), &s.params.Limits

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rs/zerolog"
-
 	client "github.com/branchwork/branchwork/clients/go"
 	"github.com/branchwork/branchwork/env"
 	"github.com/branchwork/branchwork/observation"
@@ -40,9 +38,10 @@ func marketSplit(random *rand.Rand) *model.Model {
 func timeNodeSelection() {
 	serving, stop := context.WithCancel(ctx)
 	defer stop()
-	listener := must(server.Listen("127.0.0.1:0"))
-	go func() { check(server.Serve(serving, listener, zerolog.Nop())) }()
-	session := must(client.Dial(ctx, server.Address(listener)))
+	s := server.New(server.Options{})
+	listener := must(s.Listen("127.0.0.1:0"))
+	go func() { check(s.Serve(serving, listener)) }()
+	session := must(client.Dial(ctx, server.Address(listener), client.WithToken(s.Token())))
 	defer session.Close()
 
 	e, random := session.New(&env.NodeSelection{}), rand.New(rand.NewPCG(1, 2))

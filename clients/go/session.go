@@ -10,9 +10,16 @@ import (
 	"sync/atomic"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/branchwork/branchwork/env"
+	"github.com/branchwork/branchwork/env/savefile"
+	"github.com/branchwork/branchwork/internal/access"
+	"github.com/branchwork/branchwork/internal/limit"
+	"github.com/branchwork/branchwork/internal/wire"
 	pb "github.com/branchwork/branchwork/proto/branchwork/v1"
 	"github.com/branchwork/branchwork/solver"
 	"github.com/branchwork/branchwork/solver/model"
@@ -32,8 +39,8 @@ type Session struct {
 }
 
 // Dial opens a session with the server at "HOST:PORT" or "unix:PATH". It lasts until Close, or until ctx ends.
-func Dial(ctx context.Context, address string) (*Session, error) {
-	connection, stream, err := open(ctx, address)
+func Dial(ctx context.Context, address string, options ...Option) (*Session, error) {
+	connection, stream, err := open(ctx, address, options...)
 	if err != nil {
 		return nil, err
 	}
@@ -42,19 +49,50 @@ func Dial(ctx context.Context, address string) (*Session, error) {
 	return s, nil
 }
 
-func open(ctx context.Context, address string) (*grpc.ClientConn, pb.SolverService_SessionClient, error) {
-	connection, err := grpc.NewClient(address,
-		grpc.WithTransportCredentials(insecure.NewCredentials()),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
-	)
+func open(ctx context.Context, address string, options ...Option) (*grpc.ClientConn, pb.SolverService_SessionClient, error) {
+	transport, header, err := credentialsFor(address, options)
 	if err != nil {
 		return nil, nil, err
 	}
-	stream, err := pb.NewSolverServiceClient(connection).Session(ctx)
+	connection, err := grpc.NewClient(address, append(transport, grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)))...)
+	if err != nil {
+		return nil, nil, err
+	}
+	stream, err := pb.NewSolverServiceClient(connection).Session(metadata.NewOutgoingContext(ctx, header))
+	if err == nil {
+		err = accepted(stream)
+	}
 	if err != nil {
 		return nil, nil, errors.Join(fmt.Errorf("no connection to the server at %s: %w", address, err), connection.Close())
 	}
 	return connection, stream, nil
+}
+
+// accepted waits for the server's greeting. A refusal comes without one.
+func accepted(stream pb.SolverService_SessionClient) error {
+	header, err := stream.Header()
+	if err == nil && header == nil {
+		_, err = stream.Recv()
+	}
+	if status.Code(err) == codes.Unimplemented {
+		return fmt.Errorf("protocol version mismatch: it does not serve version %s: %w", access.Protocol, err)
+	}
+	return err
+}
+
+// Stored fetches a model from the server's instance directory.
+func (s *Session) Stored(ctx context.Context, name string) (*model.Model, error) {
+	e := &Environment{session: s, episode: s.numbers.Add(1)}
+	defer e.Close()
+	load := &pb.Load{Source: &pb.Load_Stored{Stored: &pb.File{Name: wire.Text(name)}}}
+	if _, err := e.call(ctx, &pb.SessionRequest{Operation: &pb.SessionRequest_Load{Load: load}}); err != nil {
+		return nil, err
+	}
+	response, err := e.call(ctx, &pb.SessionRequest{Operation: &pb.SessionRequest_Describe{Describe: &pb.Describe{Problem: true}}})
+	if err != nil {
+		return nil, err
+	}
+	return wire.DecodeModel(response.GetDescription().GetProblem())
 }
 
 // Close ends the session and all its episodes.
@@ -88,6 +126,10 @@ func (s *Session) post(request *pb.SessionRequest) {
 // call sends a request and waits for its response. The end of ctx cancels the request, which is still answered.
 func (s *Session) call(ctx context.Context, request *pb.SessionRequest) (*pb.SessionResponse, error) {
 	request.Id = s.numbers.Add(1)
+	// The server could refuse this only by ending the session.
+	if err := limit.MessageSize.Check(int64(proto.Size(request))); err != nil {
+		return nil, err
+	}
 	reply := make(chan *pb.SessionResponse, 1)
 	s.waiting.Store(request.Id, reply)
 	s.post(request)
@@ -106,6 +148,24 @@ func (s *Session) call(ctx context.Context, request *pb.SessionRequest) (*pb.Ses
 	}
 }
 
+var (
+	// ErrLimit marks a refusal by one of the server's limits, which the message names.
+	ErrLimit = limit.ErrExceeded
+	// ErrDraining says that the server is about to exit, and begins no more episodes.
+	ErrDraining = errors.New("the server is shutting down")
+)
+
+// Replay returns the history of the episode that a fault in the server ended with err, or nil. Restoring it, in this
+// process too, repeats the actions up to the fault.
+func Replay(err error) *env.Saved {
+	fault, ok := errors.AsType[serverError](err)
+	if !ok || len(fault.wire.Replay) == 0 {
+		return nil
+	}
+	saved, _ := savefile.Decode(fault.wire.Replay[0].GetLoad().GetSaved()) // a fault before Start has no history
+	return saved
+}
+
 // serverError matches the error that an environment in this process would have returned.
 type serverError struct{ wire *pb.Error }
 
@@ -119,5 +179,7 @@ func (e serverError) Unwrap() error {
 		pb.ErrorCode_ERROR_CODE_ILLEGAL_ACTION:    solver.ErrIllegalAction,
 		pb.ErrorCode_ERROR_CODE_WRONG_STATE:       env.ErrNoDecision,
 		pb.ErrorCode_ERROR_CODE_CANCELLED:         solver.ErrInterrupted,
+		pb.ErrorCode_ERROR_CODE_LIMIT_EXCEEDED:    ErrLimit,
+		pb.ErrorCode_ERROR_CODE_DRAINING:          ErrDraining,
 	}[e.wire.Code]
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/branchwork/branchwork/internal/limit"
 	"github.com/branchwork/branchwork/solver"
 )
 
@@ -30,7 +31,7 @@ func (c *collector) job(index int64, from origin) ([]byte, error) {
 	var err error
 	load := func(file File, path string) (content []byte) {
 		if err == nil && file.SHA256 != "" {
-			if content, err = os.ReadFile(path); err == nil && checksum(content) != file.SHA256 {
+			if content, err = limit.ReadFile(path); err == nil && checksum(content) != file.SHA256 {
 				err = fmt.Errorf("%w: %s has changed since the collection began", ErrDamaged, path)
 			}
 		}

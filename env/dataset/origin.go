@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/branchwork/branchwork/env/instance"
+	"github.com/branchwork/branchwork/internal/limit"
 	"github.com/branchwork/branchwork/solver/model"
 	"github.com/branchwork/branchwork/solver/model/modelfile"
 )
@@ -53,7 +54,7 @@ func (o origin) load(folder string) (*model.Model, error) {
 		return family.Instance(o.Seed, o.Index)
 	}
 	path := filepath.Join(folder, o.File.Name)
-	content, err := os.ReadFile(path)
+	content, err := limit.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/branchwork/branchwork/internal/limit"
 	"github.com/branchwork/branchwork/solver/model"
 	"github.com/branchwork/branchwork/solver/param"
 )
@@ -40,7 +41,13 @@ func (a *auction) validate() error {
 		return fmt.Errorf("min_value %g exceeds max_value %g", a.minValue, a.maxValue)
 	}
 	bundleSize := min(float64(a.items), 1/(1-a.addItemProbability))
-	return checkSize(max(float64(a.items*a.items), float64(a.bids)*(bundleSize+1)))
+	items, bids := float64(a.items), float64(a.bids)
+	return cmp.Or(
+		checkSize(items+bids/3, bids, bids*(bundleSize+1)),
+		limit.GeneratorTable.CheckEstimate(items*items),
+		// A bidder grows a bundle from each item of the main one, and looks at all items for each that it adds.
+		limit.GeneratorWork.CheckEstimate(bids*items*bundleSize*bundleSize),
+	)
 }
 
 func (a *auction) generate(rng *rand.Rand) (*model.Model, error) {

@@ -57,7 +57,8 @@ func (f *facilityLocation) validate() error {
 			return fmt.Errorf("%s [%d, %d) is empty", i.name, i.least, i.end)
 		}
 	}
-	return checkSize(4 * float64(f.customers*f.facilities))
+	pairs := float64(f.customers * f.facilities)
+	return checkSize(pairs+float64(f.customers+f.facilities+1), pairs+float64(f.facilities), 4*pairs)
 }
 
 func (f *facilityLocation) generate(rng *rand.Rand) (*model.Model, error) {

@@ -3,6 +3,7 @@
 package instance
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -10,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/branchwork/branchwork/internal/limit"
 	"github.com/branchwork/branchwork/solver/model"
 	"github.com/branchwork/branchwork/solver/param"
 )
@@ -87,18 +89,15 @@ func (f *Family) invalid(cause error) error {
 }
 
 const (
-	// maxEntries bounds the size of a model and of a generator's tables, so that a slip of the finger gets an error
-	// and does not exhaust memory.
+	// maxEntries bounds each count, so that the product of two fits an integer.
 	maxEntries = 1 << 26
 	// maxMagnitude bounds costs, values, demands and capacities, so that their sums and products stay finite.
 	maxMagnitude = 1e9
 )
 
-func checkSize(entries float64) error {
-	if entries > maxEntries {
-		return fmt.Errorf("the instance would need about %.3g entries, and the most is %d", entries, maxEntries)
-	}
-	return nil
+// checkSize refuses arguments before any work is done. Its numbers are the expected ones.
+func checkSize(rows, columns, nonzeros float64) error {
+	return cmp.Or(limit.Nonzeros.CheckEstimate(nonzeros), limit.Rows.CheckEstimate(rows), limit.Columns.CheckEstimate(columns))
 }
 
 func numbered(prefix string, n int) string { return prefix + strconv.Itoa(n) }

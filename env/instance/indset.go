@@ -33,12 +33,16 @@ func (s *independentSet) declare(t *param.Table) {
 
 func (s *independentSet) validate() error {
 	if s.graphType == erdosRenyi {
-		return checkSize(float64(s.nodes*(s.nodes-1)) * s.edgeProbability)
+		return s.checkSize(float64(s.nodes*(s.nodes-1)) / 2 * s.edgeProbability)
 	}
 	if s.affinity >= s.nodes {
 		return fmt.Errorf("affinity %d must be less than n_nodes %d", s.affinity, s.nodes)
 	}
-	return checkSize(2 * float64(s.nodes*s.affinity))
+	return s.checkSize(float64(s.nodes * s.affinity))
+}
+
+func (s *independentSet) checkSize(edges float64) error {
+	return checkSize(edges, float64(s.nodes), 2*edges)
 }
 
 func (s *independentSet) generate(rng *rand.Rand) (*model.Model, error) {

@@ -233,15 +233,15 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 		"setcover n_rows=-1":                   "n_rows",
 		"setcover density=0.001":               "density",
 		"setcover density=NaN":                 "density",
-		"setcover n_rows=1e6 n_cols=1e6":       "entries",
+		"setcover n_rows=1e6 n_cols=1e6":       "size limit",
 		"cauctions min_value=200":              "min_value",
 		"cauctions add_item_prob=1.5":          "add_item_prob",
 		"cauctions additivity=1000":            "cost",
 		"facilities demand_interval_min=36":    "demand_interval",
 		"indset affinity=500":                  "affinity",
 		"indset graph_type=watts_strogatz":     "graph_type",
-		"indset n_nodes=1e7 affinity=100":      "entries",
-		"facilities n_customers=1e7 ratio=1.5": "entries",
+		"indset n_nodes=1e7 affinity=100":      "size limit",
+		"facilities n_customers=1e7 ratio=1.5": "size limit",
 	} {
 		if _, err := generate(description, 0, 0); !errors.Is(err, param.ErrInvalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want a word on %s", description, err, want)

@@ -28,7 +28,7 @@ func (s *setCover) validate() error {
 	if least := max(2*s.cols, s.rows); s.nonzeros() < least {
 		return fmt.Errorf("density %g gives %d nonzeros, but two a column and one a row need %d", s.density, s.nonzeros(), least)
 	}
-	return checkSize(float64(s.nonzeros()))
+	return checkSize(float64(s.rows), float64(s.cols), float64(s.nonzeros()))
 }
 
 func (s *setCover) generate(rng *rand.Rand) (*model.Model, error) {

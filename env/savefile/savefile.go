@@ -5,13 +5,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/klauspost/compress/gzip"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/branchwork/branchwork/env"
+	"github.com/branchwork/branchwork/internal/limit"
 	"github.com/branchwork/branchwork/internal/wire"
 	pb "github.com/branchwork/branchwork/proto/branchwork/v1"
 	"github.com/branchwork/branchwork/reward"
@@ -25,8 +25,6 @@ var ErrInvalid = errors.New("cannot read the saved episode")
 const (
 	magic   = "branchwork episode\n"
 	version = 1
-	// maxSize is the most that a protobuf message can hold.
-	maxSize = 1<<31 - 1
 )
 
 // Encode returns the content of an episode's file.
@@ -113,16 +111,14 @@ func unpack(content []byte) (*pb.SavedEpisode, error) {
 	if !ok {
 		return nil, errors.New("the file is of another kind")
 	}
-	unpacker, err := gzip.NewReader(bytes.NewReader(packed))
-	var message []byte
-	if err == nil {
-		message, err = io.ReadAll(io.LimitReader(unpacker, maxSize))
-	}
+	message, err := new(limit.Inflater).Inflate(packed, nil)
 	file := new(pb.SavedEpisode)
 	if err == nil {
-		err = proto.Unmarshal(message, file)
+		err = wire.Unmarshal(message, file)
 	}
-	if err != nil {
+	if errors.Is(err, limit.ErrExceeded) {
+		return nil, err
+	} else if err != nil {
 		return nil, fmt.Errorf("the file is damaged: %w", err)
 	}
 	if file.Version != version {

@@ -20,22 +20,22 @@ import (
 func joint() *env.Environment { return env.New(&env.Branching{}, &env.NodeSelection{}) }
 
 // saveAfter takes the first action at up to the given number of decisions, and returns the file.
-func saveAfter(t *testing.T, e *env.Environment, m *model.Model, steps int) []byte {
-	t.Helper()
-	transition, err := e.Reset(t.Context(), m)
+func saveAfter(tb testing.TB, e *env.Environment, m *model.Model, steps int) []byte {
+	tb.Helper()
+	transition, err := e.Reset(tb.Context(), m)
 	for ; err == nil && steps > 0 && !transition.Done; steps-- {
-		transition, err = e.Step(t.Context(), env.Pick(transition.Actions[0]))
+		transition, err = e.Step(tb.Context(), env.Pick(transition.Actions[0]))
 	}
-	testenv.Must(t, err)
-	return save(t, e)
+	testenv.Must(tb, err)
+	return save(tb, e)
 }
 
-func save(t *testing.T, e *env.Environment) []byte {
-	t.Helper()
-	saved, err := e.Save(t.Context())
-	testenv.Must(t, err)
+func save(tb testing.TB, e *env.Environment) []byte {
+	tb.Helper()
+	saved, err := e.Save(tb.Context())
+	testenv.Must(tb, err)
 	content, err := savefile.Encode(saved)
-	testenv.Must(t, err)
+	testenv.Must(tb, err)
 	return content
 }
 

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/branchwork/branchwork/internal/limit"
 )
 
 // ErrInvalid marks data that describes no mixed-integer linear program.
@@ -70,7 +72,7 @@ func (m *Model) checkShape() error {
 	case m.Sense > Maximize:
 		return fmt.Errorf("unknown sense %d", m.Sense)
 	}
-	return nil
+	return limit.CheckModel(rows, cols, len(a.Index))
 }
 
 func (m *Model) normalizeColumns() error {

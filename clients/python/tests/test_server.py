@@ -91,7 +91,8 @@ def test_a_dead_server_is_reported_and_replaced(auction):
     assert not env.reset(auction)[3]
 
 
-def test_a_server_of_its_own(auction, monkeypatch):
+def test_a_server_of_its_own(auction, monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
     command = [BINARY, "serve", "--listen", "127.0.0.1:0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
         try:

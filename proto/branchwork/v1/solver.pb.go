@@ -148,20 +148,26 @@ const (
 	ErrorCode_ERROR_CODE_CANCELLED   ErrorCode = 7
 	// Numerical trouble or a fault in the solver. Unlike the others, it ends the episode.
 	ErrorCode_ERROR_CODE_FAILED ErrorCode = 8
+	// The message names the limit.
+	ErrorCode_ERROR_CODE_LIMIT_EXCEEDED ErrorCode = 9
+	// The server is about to exit, and begins no more episodes.
+	ErrorCode_ERROR_CODE_DRAINING ErrorCode = 10
 )
 
 // Enum value maps for ErrorCode.
 var (
 	ErrorCode_name = map[int32]string{
-		0: "ERROR_CODE_UNSPECIFIED",
-		1: "ERROR_CODE_INVALID_REQUEST",
-		2: "ERROR_CODE_UNKNOWN_EPISODE",
-		3: "ERROR_CODE_INVALID_MODEL",
-		4: "ERROR_CODE_INVALID_PARAMETER",
-		5: "ERROR_CODE_ILLEGAL_ACTION",
-		6: "ERROR_CODE_WRONG_STATE",
-		7: "ERROR_CODE_CANCELLED",
-		8: "ERROR_CODE_FAILED",
+		0:  "ERROR_CODE_UNSPECIFIED",
+		1:  "ERROR_CODE_INVALID_REQUEST",
+		2:  "ERROR_CODE_UNKNOWN_EPISODE",
+		3:  "ERROR_CODE_INVALID_MODEL",
+		4:  "ERROR_CODE_INVALID_PARAMETER",
+		5:  "ERROR_CODE_ILLEGAL_ACTION",
+		6:  "ERROR_CODE_WRONG_STATE",
+		7:  "ERROR_CODE_CANCELLED",
+		8:  "ERROR_CODE_FAILED",
+		9:  "ERROR_CODE_LIMIT_EXCEEDED",
+		10: "ERROR_CODE_DRAINING",
 	}
 	ErrorCode_value = map[string]int32{
 		"ERROR_CODE_UNSPECIFIED":       0,
@@ -173,6 +179,8 @@ var (
 		"ERROR_CODE_WRONG_STATE":       6,
 		"ERROR_CODE_CANCELLED":         7,
 		"ERROR_CODE_FAILED":            8,
+		"ERROR_CODE_LIMIT_EXCEEDED":    9,
+		"ERROR_CODE_DRAINING":          10,
 	}
 )
 
@@ -660,6 +668,7 @@ type Load struct {
 	//	*Load_Generated
 	//	*Load_Problem
 	//	*Load_Saved
+	//	*Load_Stored
 	Source isLoad_Source `protobuf_oneof:"source"`
 	// Of a saved episode this keeps the model and the parameters only.
 	Changes       *Changes `protobuf:"bytes,10,opt,name=changes,proto3" json:"changes,omitempty"`
@@ -740,6 +749,15 @@ func (x *Load) GetSaved() []byte {
 	return nil
 }
 
+func (x *Load) GetStored() *File {
+	if x != nil {
+		if x, ok := x.Source.(*Load_Stored); ok {
+			return x.Stored
+		}
+	}
+	return nil
+}
+
 func (x *Load) GetChanges() *Changes {
 	if x != nil {
 		return x.Changes
@@ -768,6 +786,11 @@ type Load_Saved struct {
 	Saved []byte `protobuf:"bytes,4,opt,name=saved,proto3,oneof"`
 }
 
+type Load_Stored struct {
+	// A file in the server's instance directory. Its name is the path there, and its content is ignored.
+	Stored *File `protobuf:"bytes,5,opt,name=stored,proto3,oneof"`
+}
+
 func (*Load_File) isLoad_Source() {}
 
 func (*Load_Generated) isLoad_Source() {}
@@ -775,6 +798,8 @@ func (*Load_Generated) isLoad_Source() {}
 func (*Load_Problem) isLoad_Source() {}
 
 func (*Load_Saved) isLoad_Source() {}
+
+func (*Load_Stored) isLoad_Source() {}
 
 // Changes replaces parts of a model. What is unset or empty stays.
 type Changes struct {
@@ -1032,7 +1057,7 @@ func (x *Problem) GetRowNames() [][]byte {
 // File is a model in MPS or LP format, plain or gzipped.
 type File struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Gives the format by its extension, and appears in errors. The server never opens it.
+	// Gives the format by its extension, and appears in errors. Only Load.stored makes the server open it.
 	Name    string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Content []byte `protobuf:"bytes,2,opt,name=content,proto3" json:"content,omitempty"`
 	// On loading, overrides what the file says about its direction of optimisation.
@@ -3238,9 +3263,11 @@ func (x *ListPatch) GetValues() []byte {
 }
 
 type Error struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Code          ErrorCode              `protobuf:"varint,1,opt,name=code,proto3,enum=branchwork.v1.ErrorCode" json:"code,omitempty"`
-	Message       string                 `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Code    ErrorCode              `protobuf:"varint,1,opt,name=code,proto3,enum=branchwork.v1.ErrorCode" json:"code,omitempty"`
+	Message string                 `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	// With FAILED: requests that repeat the failure in a new session of the same version.
+	Replay        []*SessionRequest `protobuf:"bytes,3,rep,name=replay,proto3" json:"replay,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3289,6 +3316,13 @@ func (x *Error) GetMessage() string {
 	return ""
 }
 
+func (x *Error) GetReplay() []*SessionRequest {
+	if x != nil {
+		return x.Replay
+	}
+	return nil
+}
+
 var File_branchwork_v1_solver_proto protoreflect.FileDescriptor
 
 const file_branchwork_v1_solver_proto_rawDesc = "" +
@@ -3324,12 +3358,13 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"\x04file\x18\b \x01(\v2\x13.branchwork.v1.FileH\x00R\x04file\x12<\n" +
 	"\vlp_solution\x18\x14 \x01(\v2\x19.branchwork.v1.LpSolutionH\x00R\n" +
 	"lpSolutionB\b\n" +
-	"\x06result\"\xf3\x01\n" +
+	"\x06result\"\xa2\x02\n" +
 	"\x04Load\x12)\n" +
 	"\x04file\x18\x01 \x01(\v2\x13.branchwork.v1.FileH\x00R\x04file\x128\n" +
 	"\tgenerated\x18\x02 \x01(\v2\x18.branchwork.v1.GeneratedH\x00R\tgenerated\x122\n" +
 	"\aproblem\x18\x03 \x01(\v2\x16.branchwork.v1.ProblemH\x00R\aproblem\x12\x16\n" +
-	"\x05saved\x18\x04 \x01(\fH\x00R\x05saved\x120\n" +
+	"\x05saved\x18\x04 \x01(\fH\x00R\x05saved\x12-\n" +
+	"\x06stored\x18\x05 \x01(\v2\x13.branchwork.v1.FileH\x00R\x06stored\x120\n" +
 	"\achanges\x18\n" +
 	" \x01(\v2\x16.branchwork.v1.ChangesR\achangesB\b\n" +
 	"\x06source\"\xfb\x01\n" +
@@ -3549,10 +3584,11 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"\x05clear\x18\x03 \x01(\bR\x05clear\x12\x18\n" +
 	"\aremoved\x18\x04 \x01(\fR\aremoved\x12\x14\n" +
 	"\x05added\x18\x05 \x01(\fR\x05added\x12\x16\n" +
-	"\x06values\x18\x06 \x01(\fR\x06values\"O\n" +
+	"\x06values\x18\x06 \x01(\fR\x06values\"\x86\x01\n" +
 	"\x05Error\x12,\n" +
 	"\x04code\x18\x01 \x01(\x0e2\x18.branchwork.v1.ErrorCodeR\x04code\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage*^\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\x125\n" +
+	"\x06replay\x18\x03 \x03(\v2\x1d.branchwork.v1.SessionRequestR\x06replay*^\n" +
 	"\x06LpKind\x12\x17\n" +
 	"\x13LP_KIND_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12LP_KIND_RELAXATION\x10\x01\x12\x11\n" +
@@ -3562,7 +3598,7 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"\x18ELEMENT_TYPE_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14ELEMENT_TYPE_FLOAT32\x10\x01\x12\x18\n" +
 	"\x14ELEMENT_TYPE_FLOAT64\x10\x02\x12\x16\n" +
-	"\x12ELEMENT_TYPE_INT64\x10\x03*\x93\x02\n" +
+	"\x12ELEMENT_TYPE_INT64\x10\x03*\xcb\x02\n" +
 	"\tErrorCode\x12\x1a\n" +
 	"\x16ERROR_CODE_UNSPECIFIED\x10\x00\x12\x1e\n" +
 	"\x1aERROR_CODE_INVALID_REQUEST\x10\x01\x12\x1e\n" +
@@ -3572,7 +3608,10 @@ const file_branchwork_v1_solver_proto_rawDesc = "" +
 	"\x19ERROR_CODE_ILLEGAL_ACTION\x10\x05\x12\x1a\n" +
 	"\x16ERROR_CODE_WRONG_STATE\x10\x06\x12\x18\n" +
 	"\x14ERROR_CODE_CANCELLED\x10\a\x12\x15\n" +
-	"\x11ERROR_CODE_FAILED\x10\b2]\n" +
+	"\x11ERROR_CODE_FAILED\x10\b\x12\x1d\n" +
+	"\x19ERROR_CODE_LIMIT_EXCEEDED\x10\t\x12\x17\n" +
+	"\x13ERROR_CODE_DRAINING\x10\n" +
+	"2]\n" +
 	"\rSolverService\x12L\n" +
 	"\aSession\x12\x1d.branchwork.v1.SessionRequest\x1a\x1e.branchwork.v1.SessionResponse(\x010\x01BCZAgithub.com/branchwork/branchwork/proto/branchwork/v1;branchworkv1b\x06proto3"
 
@@ -3655,41 +3694,43 @@ var file_branchwork_v1_solver_proto_depIdxs = []int32{
 	8,  // 20: branchwork.v1.Load.file:type_name -> branchwork.v1.File
 	9,  // 21: branchwork.v1.Load.generated:type_name -> branchwork.v1.Generated
 	7,  // 22: branchwork.v1.Load.problem:type_name -> branchwork.v1.Problem
-	6,  // 23: branchwork.v1.Load.changes:type_name -> branchwork.v1.Changes
-	24, // 24: branchwork.v1.Generated.options:type_name -> branchwork.v1.Settings
-	6,  // 25: branchwork.v1.Copy.changes:type_name -> branchwork.v1.Changes
-	24, // 26: branchwork.v1.Configure.params:type_name -> branchwork.v1.Settings
-	23, // 27: branchwork.v1.Start.decisions:type_name -> branchwork.v1.Function
-	15, // 28: branchwork.v1.Start.declared:type_name -> branchwork.v1.Query
-	14, // 29: branchwork.v1.Step.action:type_name -> branchwork.v1.Action
-	24, // 30: branchwork.v1.Action.settings:type_name -> branchwork.v1.Settings
-	23, // 31: branchwork.v1.Query.observations:type_name -> branchwork.v1.Function
-	23, // 32: branchwork.v1.Query.rewards:type_name -> branchwork.v1.Function
-	0,  // 33: branchwork.v1.SolveLp.kind:type_name -> branchwork.v1.LpKind
-	7,  // 34: branchwork.v1.LpSolution.problem:type_name -> branchwork.v1.Problem
-	24, // 35: branchwork.v1.Function.options:type_name -> branchwork.v1.Settings
-	38, // 36: branchwork.v1.Settings.values:type_name -> branchwork.v1.Settings.ValuesEntry
-	31, // 37: branchwork.v1.Description.statistics:type_name -> branchwork.v1.Statistics
-	7,  // 38: branchwork.v1.Description.problem:type_name -> branchwork.v1.Problem
-	32, // 39: branchwork.v1.Transition.data:type_name -> branchwork.v1.Data
-	31, // 40: branchwork.v1.Transition.statistics:type_name -> branchwork.v1.Statistics
-	36, // 41: branchwork.v1.Transition.action_changes:type_name -> branchwork.v1.ListPatch
-	29, // 42: branchwork.v1.Transition.bounds:type_name -> branchwork.v1.BoundHistory
-	30, // 43: branchwork.v1.BoundHistory.changes:type_name -> branchwork.v1.BoundChange
-	33, // 44: branchwork.v1.Data.observations:type_name -> branchwork.v1.Observation
-	34, // 45: branchwork.v1.Observation.dense:type_name -> branchwork.v1.DensePatch
-	35, // 46: branchwork.v1.Observation.sparse:type_name -> branchwork.v1.SparsePatch
-	36, // 47: branchwork.v1.Observation.lists:type_name -> branchwork.v1.ListPatch
-	1,  // 48: branchwork.v1.DensePatch.type:type_name -> branchwork.v1.ElementType
-	2,  // 49: branchwork.v1.Error.code:type_name -> branchwork.v1.ErrorCode
-	25, // 50: branchwork.v1.Settings.ValuesEntry.value:type_name -> branchwork.v1.Value
-	3,  // 51: branchwork.v1.SolverService.Session:input_type -> branchwork.v1.SessionRequest
-	4,  // 52: branchwork.v1.SolverService.Session:output_type -> branchwork.v1.SessionResponse
-	52, // [52:53] is the sub-list for method output_type
-	51, // [51:52] is the sub-list for method input_type
-	51, // [51:51] is the sub-list for extension type_name
-	51, // [51:51] is the sub-list for extension extendee
-	0,  // [0:51] is the sub-list for field type_name
+	8,  // 23: branchwork.v1.Load.stored:type_name -> branchwork.v1.File
+	6,  // 24: branchwork.v1.Load.changes:type_name -> branchwork.v1.Changes
+	24, // 25: branchwork.v1.Generated.options:type_name -> branchwork.v1.Settings
+	6,  // 26: branchwork.v1.Copy.changes:type_name -> branchwork.v1.Changes
+	24, // 27: branchwork.v1.Configure.params:type_name -> branchwork.v1.Settings
+	23, // 28: branchwork.v1.Start.decisions:type_name -> branchwork.v1.Function
+	15, // 29: branchwork.v1.Start.declared:type_name -> branchwork.v1.Query
+	14, // 30: branchwork.v1.Step.action:type_name -> branchwork.v1.Action
+	24, // 31: branchwork.v1.Action.settings:type_name -> branchwork.v1.Settings
+	23, // 32: branchwork.v1.Query.observations:type_name -> branchwork.v1.Function
+	23, // 33: branchwork.v1.Query.rewards:type_name -> branchwork.v1.Function
+	0,  // 34: branchwork.v1.SolveLp.kind:type_name -> branchwork.v1.LpKind
+	7,  // 35: branchwork.v1.LpSolution.problem:type_name -> branchwork.v1.Problem
+	24, // 36: branchwork.v1.Function.options:type_name -> branchwork.v1.Settings
+	38, // 37: branchwork.v1.Settings.values:type_name -> branchwork.v1.Settings.ValuesEntry
+	31, // 38: branchwork.v1.Description.statistics:type_name -> branchwork.v1.Statistics
+	7,  // 39: branchwork.v1.Description.problem:type_name -> branchwork.v1.Problem
+	32, // 40: branchwork.v1.Transition.data:type_name -> branchwork.v1.Data
+	31, // 41: branchwork.v1.Transition.statistics:type_name -> branchwork.v1.Statistics
+	36, // 42: branchwork.v1.Transition.action_changes:type_name -> branchwork.v1.ListPatch
+	29, // 43: branchwork.v1.Transition.bounds:type_name -> branchwork.v1.BoundHistory
+	30, // 44: branchwork.v1.BoundHistory.changes:type_name -> branchwork.v1.BoundChange
+	33, // 45: branchwork.v1.Data.observations:type_name -> branchwork.v1.Observation
+	34, // 46: branchwork.v1.Observation.dense:type_name -> branchwork.v1.DensePatch
+	35, // 47: branchwork.v1.Observation.sparse:type_name -> branchwork.v1.SparsePatch
+	36, // 48: branchwork.v1.Observation.lists:type_name -> branchwork.v1.ListPatch
+	1,  // 49: branchwork.v1.DensePatch.type:type_name -> branchwork.v1.ElementType
+	2,  // 50: branchwork.v1.Error.code:type_name -> branchwork.v1.ErrorCode
+	3,  // 51: branchwork.v1.Error.replay:type_name -> branchwork.v1.SessionRequest
+	25, // 52: branchwork.v1.Settings.ValuesEntry.value:type_name -> branchwork.v1.Value
+	3,  // 53: branchwork.v1.SolverService.Session:input_type -> branchwork.v1.SessionRequest
+	4,  // 54: branchwork.v1.SolverService.Session:output_type -> branchwork.v1.SessionResponse
+	54, // [54:55] is the sub-list for method output_type
+	53, // [53:54] is the sub-list for method input_type
+	53, // [53:53] is the sub-list for extension type_name
+	53, // [53:53] is the sub-list for extension extendee
+	0,  // [0:53] is the sub-list for field type_name
 }
 
 func init() { file_branchwork_v1_solver_proto_init() }
@@ -3726,6 +3767,7 @@ func file_branchwork_v1_solver_proto_init() {
 		(*Load_Generated)(nil),
 		(*Load_Problem)(nil),
 		(*Load_Saved)(nil),
+		(*Load_Stored)(nil),
 	}
 	file_branchwork_v1_solver_proto_msgTypes[3].OneofWrappers = []any{}
 	file_branchwork_v1_solver_proto_msgTypes[5].OneofWrappers = []any{}

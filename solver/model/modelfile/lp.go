@@ -1,7 +1,6 @@
 package modelfile
 
 import (
-	"io"
 	"math"
 
 	"github.com/branchwork/branchwork/solver/model"
@@ -63,6 +62,7 @@ var lpHeaders = []lpHeader{
 // lpReader is a recursive-descent parser. Its methods fail with the lexer still on the offending line.
 type lpReader struct {
 	lpLexer
+	src    *source
 	header lpHeader // of the current section
 
 	m        model.Model
@@ -72,12 +72,8 @@ type lpReader struct {
 	sum      linearSum
 }
 
-func readLP(src *source, text io.Reader, scratch *buffers) (*model.Model, error) {
-	all, err := scratch.readAll(text)
-	if err != nil {
-		return nil, src.fault(0, err)
-	}
-	r := &lpReader{lpLexer: lpLexer{text: all, line: 1}}
+func readLP(src *source, text []byte, _ *buffers) (*model.Model, error) {
+	r := &lpReader{src: src, lpLexer: lpLexer{text: text, line: 1}}
 	r.advance()
 	if err := r.file(); err != nil {
 		return nil, src.fault(r.line, err)
@@ -103,8 +99,16 @@ func (r *lpReader) file() error {
 		} else if err := r.statement(); err != nil {
 			return err
 		}
+		if err := r.mayGoOn(0); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+// mayGoOn counts the terms of an unfinished sum as well.
+func (r *lpReader) mayGoOn(terms int) error {
+	return r.src.mayGoOn(r.m.NumRows(), r.m.NumCols(), len(r.m.Rows.Index)+terms)
 }
 
 // asHeader reports whether a section starts at the current token, and returns the position after its keyword. No word

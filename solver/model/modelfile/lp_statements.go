@@ -23,6 +23,9 @@ func (r *lpReader) expression() error {
 			return err
 		}
 		r.sum.terms++
+		if err := r.mayGoOn(len(r.sum.index)); err != nil {
+			return err
+		}
 	}
 	return nil
 }

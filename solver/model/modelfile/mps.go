@@ -1,17 +1,12 @@
 package modelfile
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/branchwork/branchwork/solver/model"
 )
-
-// longestMPSLine bounds the memory that a file without line ends can take.
-const longestMPSLine = 1 << 20
 
 type mpsSection uint8
 
@@ -86,21 +81,28 @@ type mpsReader struct {
 var ErrAmbiguousSense = errors.New("the sense is ambiguous: PuLP writes *SENSE:Maximize with or without negating the " +
 	"objective. Write the file with with_objsense=True, write an LP file, or state the sense with --sense or sense=")
 
-func readMPS(src *source, text io.Reader, scratch *buffers) (*model.Model, error) {
+func readMPS(src *source, text []byte, scratch *buffers) (*model.Model, error) {
 	r := &mpsReader{source: src}
 	r.entries = scratch.entries[:0]
-	defer func() { scratch.entries = r.entries }()
+	defer func() {
+		if cap(r.entries) <= keptEntries {
+			scratch.entries = r.entries
+		}
+	}()
 
-	lines := bufio.NewScanner(text)
-	lines.Buffer(scratch.lines, longestMPSLine)
 	var err error
-	for err == nil && r.header.section != atEndata && lines.Scan() {
+	for line := range bytes.Lines(text) {
 		r.line++
-		err = r.readLine(lines.Bytes())
+		line = bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r"))
+		if err = r.readLine(line); err == nil {
+			// The objective is among the rows, and has up to an entry for each column.
+			err = r.mayGoOn(len(r.rows)-1, len(r.columns), len(r.entries)-len(r.columns))
+		}
+		if err != nil || r.header.section == atEndata {
+			break
+		}
 	}
 	switch {
-	case lines.Err() != nil: // A stream that breaks off also garbles its last line.
-		return nil, r.fault(0, cannotRead(lines.Err()))
 	case err != nil:
 		return nil, r.fault(r.line, err)
 	case r.header.section != atEndata:
@@ -108,17 +110,10 @@ func readMPS(src *source, text io.Reader, scratch *buffers) (*model.Model, error
 	case r.pulpMaximize > 0 && !r.senseStated && src.sense == nil:
 		return nil, r.fault(r.pulpMaximize, ErrAmbiguousSense)
 	}
-	// A gzip stream is verified at its end.
-	if _, err := io.Copy(io.Discard, text); err != nil {
-		return nil, r.fault(0, cannotRead(err))
-	}
 	return r.assemble(src)
 }
 
 func (r *mpsReader) readLine(line []byte) error {
-	if r.line == 1 {
-		line = bytes.TrimPrefix(line, []byte(byteOrderMark))
-	}
 	r.words = appendWords(r.words[:0], line)
 	if len(r.words) == 0 {
 		return nil

@@ -4,18 +4,17 @@
 package modelfile
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 
-	"github.com/klauspost/compress/gzip"
-
+	"github.com/branchwork/branchwork/internal/limit"
 	"github.com/branchwork/branchwork/solver/model"
 )
 
@@ -51,11 +50,25 @@ func WithSense(sense model.Sense) Option { return func(s *source) { s.sense = &s
 // WithWarnings passes warn one message for each kind of data that is ignored.
 func WithWarnings(warn func(message string)) Option { return func(s *source) { s.warn = warn } }
 
+// WithContext abandons reading, with the context's error, when that ends.
+func WithContext(ctx context.Context) Option { return func(s *source) { s.ctx = ctx } }
+
 // source is what the readers know about a file apart from its text.
 type source struct {
 	name  string
 	sense *model.Sense
 	warn  func(string)
+	ctx   context.Context
+	items int
+}
+
+// mayGoOn is asked for each line, statement and term, with the model's size so far.
+func (s *source) mayGoOn(rows, columns, nonzeros int) error {
+	const itemsPerCheck = 1024
+	if s.items++; s.items%itemsPerCheck != 0 {
+		return nil
+	}
+	return cmp.Or(limit.CheckModel(rows, columns, nonzeros), s.ctx.Err())
 }
 
 func (s *source) fault(line int, cause error) error { return &Error{s.name, line, cause} }
@@ -68,22 +81,17 @@ func (s *source) warnf(format string, args ...any) {
 
 // Read reads the model in an MPS or LP file, plain or gzipped.
 func Read(path string, options ...Option) (*model.Model, error) {
-	file, err := os.Open(path)
+	content, err := limit.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	return decode(path, file, options)
-}
-
-// Parse is Read for a file held in memory. The model does not alias content.
-func Parse(name string, content []byte, options ...Option) (*model.Model, error) {
-	return decode(name, bytes.NewReader(content), options)
+	return Parse(path, content, options...)
 }
 
 type format struct {
-	read  func(*source, io.Reader, *buffers) (*model.Model, error)
+	read  func(*source, []byte, *buffers) (*model.Model, error)
 	write func(*model.Model) ([]byte, error)
+	lines *limit.Limit
 }
 
 func isGzipName(name string) bool { return strings.EqualFold(filepath.Ext(name), ".gz") }
@@ -92,15 +100,16 @@ func formatOf(name string) (format, error) {
 	stem := strings.TrimSuffix(strings.ToLower(name), ".gz")
 	switch filepath.Ext(stem) {
 	case ".mps":
-		return format{readMPS, writeMPS}, nil
+		return format{readMPS, writeMPS, &limit.MPSLine}, nil
 	case ".lp":
-		return format{readLP, writeLP}, nil
+		return format{readLP, writeLP, &limit.Line}, nil
 	}
 	return format{}, &Error{File: name, Cause: errors.New("the name must end in .mps, .lp, .mps.gz or .lp.gz")}
 }
 
-func decode(name string, content io.Reader, options []Option) (*model.Model, error) {
-	src := &source{name: name}
+// Parse is Read for a file held in memory. The model does not alias content.
+func Parse(name string, content []byte, options ...Option) (*model.Model, error) {
+	src := &source{name: name, ctx: context.Background()}
 	for _, option := range options {
 		option(src)
 	}
@@ -110,7 +119,7 @@ func decode(name string, content io.Reader, options []Option) (*model.Model, err
 	}
 	scratch, _ := bufferPool.Get().(*buffers)
 	defer bufferPool.Put(scratch)
-	text, err := scratch.open(content)
+	text, err := scratch.text(content, format.lines)
 	if err != nil {
 		return nil, src.fault(0, err)
 	}
@@ -131,65 +140,38 @@ func decode(name string, content io.Reader, options []Option) (*model.Model, err
 	return m, nil
 }
 
-const chunkSize = 64 << 10
+const (
+	// headSize is how much of a file shows whether it is text.
+	headSize = 64 << 10
+	// keptEntries is the most entries whose memory is worth keeping for the next read.
+	keptEntries = 1 << 20
+)
 
 // buffers is the memory that one read leaves to the next. Reading is part of every episode's reset, and fresh pages
 // would cost as much as parsing does.
 type buffers struct {
-	raw      *bufio.Reader
-	inflater gzip.Reader
-	lines    []byte
-	text     bytes.Buffer
+	inflater limit.Inflater
 	entries  []mpsEntry
 }
 
-var bufferPool = sync.Pool{New: func() any { return newBuffers() }}
+var bufferPool = sync.Pool{New: func() any { return new(buffers) }}
 
-func newBuffers() *buffers {
-	return &buffers{raw: bufio.NewReaderSize(nil, chunkSize), lines: make([]byte, chunkSize)}
-}
-
-// open returns the content, decompressed if need be.
-func (b *buffers) open(content io.Reader) (io.Reader, error) {
-	b.raw.Reset(content)
-	head, err := b.raw.Peek(chunkSize)
-	switch {
-	case err != nil && !errors.Is(err, io.EOF):
-		return nil, err
+// text returns the content, decompressed if need be and without a byte-order mark. It is valid until the buffers' next
+// use.
+func (b *buffers) text(content []byte, lines *limit.Limit) (text []byte, err error) {
+	switch head := content[:min(len(content), headSize)]; {
 	case len(head) == 0:
-		return nil, errors.New("the file is empty")
+		err = errors.New("the file is empty")
 	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
-		return &b.inflater, cannotRead(b.inflater.Reset(b.raw))
+		if text, err = b.inflater.Inflate(content, lines); errors.Is(err, io.ErrUnexpectedEOF) {
+			err = fmt.Errorf("the gzip stream is truncated: %w", err)
+		}
 	case bytes.IndexByte(head, 0) >= 0:
-		return nil, errors.New("the file is neither UTF-8 text nor gzip")
+		err = errors.New("the file is neither UTF-8 text nor gzip")
 	case bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head, '\r') >= 0:
-		return nil, errors.New("lines must end in LF or CRLF, not in CR alone")
+		err = errors.New("lines must end in LF or CRLF, not in CR alone")
+	default:
+		text, err = content, limit.CheckText(content, lines)
 	}
-	return b.raw, nil
-}
-
-// longestText bounds the memory that a small compressed file can claim.
-const longestText = 2 << 30
-
-// readAll returns the whole text, without a byte-order mark. It is valid until the buffers' next use.
-func (b *buffers) readAll(text io.Reader) ([]byte, error) {
-	b.text.Reset()
-	size, err := b.text.ReadFrom(io.LimitReader(text, longestText))
-	switch {
-	case err != nil:
-		return nil, cannotRead(err)
-	case size == longestText:
-		return nil, errors.New("the text is longer than 2 GiB")
-	}
-	return bytes.TrimPrefix(b.text.Bytes(), []byte(byteOrderMark)), nil
-}
-
-func cannotRead(err error) error {
-	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return fmt.Errorf("the gzip stream is truncated: %w", err)
-	case errors.Is(err, bufio.ErrTooLong):
-		return fmt.Errorf("a line is longer than %d bytes", longestMPSLine)
-	}
-	return err
+	return bytes.TrimPrefix(text, []byte(byteOrderMark)), err
 }

@@ -67,7 +67,7 @@ func TestUnreadableFiles(t *testing.T) {
 		"void.lp":  {"", "empty"},
 		"mac.lp":   {"min x\rend\r", "CR alone"},
 		"m.txt":    {"ENDATA", "must end in"},
-		"long.mps": {strings.Repeat("x", 2<<20), "longer than"},
+		"long.mps": {strings.Repeat("x", 2<<20), "line length"},
 		"wide.mps": {"\xff\xfeN\x00A\x00M\x00E\x00", "UTF-8"},
 	} {
 		if _, err := modelfile.Parse(name, []byte(c.content)); err == nil || !strings.Contains(err.Error(), c.want) {
@@ -91,18 +91,19 @@ func TestReadingAllocatesNothingPerLine(t *testing.T) {
 	}
 }
 
-// FuzzParse wants no panic, and that whatever is accepted survives writing and reading.
-func FuzzParse(f *testing.F) {
+func FuzzMPS(f *testing.F) { fuzzParse(f, ".mps") }
+
+func FuzzLP(f *testing.F) { fuzzParse(f, ".lp") }
+
+// fuzzParse wants no panic, and that whatever is accepted survives writing and reading.
+func fuzzParse(f *testing.F, extension string) {
 	for seed := range uint64(4) {
-		for _, extension := range extensions {
-			f.Add(must(modelfile.Encode(extension, testmodel.Random(seed, testmodel.ShapeOf(seed)))))
-		}
+		f.Add(must(modelfile.Encode(extension, testmodel.Random(seed, testmodel.ShapeOf(seed)))))
 	}
+	f.Add(must(modelfile.Encode(extension+".gz", testmodel.Random(0, testmodel.Shape{}))))
 	f.Fuzz(func(t *testing.T, content []byte) {
-		for _, extension := range extensions {
-			if m, err := modelfile.Parse(extension, content); err == nil {
-				testRoundTrip(t, extension, m)
-			}
+		if m, err := modelfile.Parse(extension, content); err == nil {
+			testRoundTrip(t, extension, m)
 		}
 	})
 }

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
+	"github.com/branchwork/branchwork/internal/limit"
 	"github.com/branchwork/branchwork/solver/model"
 )
 
@@ -44,17 +44,12 @@ func solutionNames(m *model.Model) []string {
 // ReadSolution reads a point of m from a file that WriteSolution, SCIP or Gurobi wrote. Columns that it does not list
 // are 0. It does not check that the point is feasible.
 func ReadSolution(path string, m *model.Model) ([]float64, error) {
-	file, err := os.Open(path)
+	content, err := limit.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	src, scratch := &source{name: path}, newBuffers()
-	content, err := scratch.open(file)
-	if err != nil {
-		return nil, src.fault(0, err)
-	}
-	text, err := scratch.readAll(content)
+	src := &source{name: path}
+	text, err := new(buffers).text(content, &limit.Line)
 	if err != nil {
 		return nil, src.fault(0, err)
 	}

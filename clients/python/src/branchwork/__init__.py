@@ -18,8 +18,9 @@ from branchwork import (
     scip,
 )
 from branchwork._default import Default
-from branchwork._errors import Error, MarkovError, ServerError, SolverError, UnsupportedError
+from branchwork._errors import Error, LimitError, MarkovError, ServerError, SolverError, UnsupportedError
 from branchwork._seeds import RandomGenerator, seed, spawn_random_generator
+from branchwork._session import set_credentials
 from branchwork.dynamics import CutWeights
 from branchwork.scip import Model
 
@@ -29,6 +30,7 @@ __all__ = [
     "CutWeights",
     "Default",
     "Error",
+    "LimitError",
     "MarkovError",
     "Model",
     "RandomGenerator",
@@ -47,6 +49,7 @@ __all__ = [
     "reward",
     "scip",
     "seed",
+    "set_credentials",
     "spawn_random_generator",
 ]
 

@@ -22,6 +22,10 @@ class IllegalActionError(ScipError, TypeError):
     """The action was refused, and the episode goes on unchanged."""
 
 
+class LimitError(ScipError):
+    """The request passes the limit that the message names, and has changed nothing."""
+
+
 class UnsupportedError(Error, AttributeError, NotImplementedError):
     """The stand-in for PySCIPOpt lacks the call."""
 
@@ -31,7 +35,16 @@ class IteratorExhausted(Error, StopIteration):  # noqa: N818 (Ecole's name)
 
 
 class SolverError(Error):
-    """Numerical trouble or a fault in the solver ended the episode."""
+    """Numerical trouble or a fault in the solver ended the episode.
+
+    Attributes:
+        saved: the content of a file for an environment's `restore`, which repeats the episode up to the fault. It is
+            empty for a fault before the solve.
+        replay: the protocol's requests that repeat the fault in any case.
+    """
+
+    saved = b""
+    replay: tuple[bytes, ...] = ()
 
 
 class ServerError(Error, ConnectionError):
@@ -45,8 +58,14 @@ _BY_CODE: dict[int, type[Error]] = {
     pb.ERROR_CODE_ILLEGAL_ACTION: IllegalActionError,
     pb.ERROR_CODE_WRONG_STATE: MarkovError,
     pb.ERROR_CODE_FAILED: SolverError,
+    pb.ERROR_CODE_LIMIT_EXCEEDED: LimitError,
+    pb.ERROR_CODE_DRAINING: ServerError,
 }
 
 
 def exception(error: pb.Error) -> Error:
-    return _BY_CODE.get(error.code, Error)(error.message)
+    raised = _BY_CODE.get(error.code, Error)(error.message)
+    if isinstance(raised, SolverError) and error.replay:
+        raised.saved = error.replay[0].load.saved
+        raised.replay = tuple(request.SerializeToString() for request in error.replay)
+    return raised

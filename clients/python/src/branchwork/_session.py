@@ -7,11 +7,13 @@ import os
 import queue
 import threading
 
+from branchwork._access import Credentials
 from branchwork._embedded import EmbeddedServer
-from branchwork._errors import ServerError, exception
+from branchwork._errors import LimitError, ServerError, exception
 from branchwork._stream import open_stream
 from branchwork.v1 import solver_pb2 as pb
 
+_LONGEST_MESSAGE = 256 << 20
 # A waiting thread wakes this often, in seconds, to notice an interrupt that another thread received.
 _WAKE_INTERVAL = 0.01
 
@@ -33,7 +35,7 @@ class Session:
         self._numbers = itertools.count(1)
         self._waiting: dict[int, _Replies] = {}
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._stream = open_stream(address, iter(self._outbox.get, None))
+        self._stream = open_stream(address, _credentials.get(address, Credentials()), iter(self._outbox.get, None))
         self._reader = threading.Thread(target=self._read, name="branchwork-reader", daemon=True)
         self._reader.start()
 
@@ -42,7 +44,10 @@ class Session:
 
     def post(self, request: pb.SessionRequest) -> None:
         """Send a request without waiting. It takes no lock, so a finalizer may call it."""
-        self._outbox.put(request.SerializeToString())
+        message = request.SerializeToString()
+        if len(message) > _LONGEST_MESSAGE:  # the server could refuse it only by ending the session
+            raise LimitError(f"message size limit exceeded: more than {_LONGEST_MESSAGE} bytes")
+        self._outbox.put(message)
 
     def call(self, request: pb.SessionRequest) -> pb.SessionResponse:
         """Send a request and wait for its response. An interrupt cancels it."""
@@ -75,7 +80,10 @@ class Session:
         except ServerError as error:
             reason = error.args[0] or reason
         finally:
-            self.failure = f"no connection to the server at {self._address}: {reason}"
+            if self.server is None:
+                self.failure = f"no connection to the server at {self._address}: {reason}"
+            else:
+                self.failure = f"the embedded server has died with its episodes, and reset starts a new one: {reason}"
             for replies in list(self._waiting.values()):
                 replies.put(None)
 
@@ -88,7 +96,18 @@ class Session:
 
 
 _sessions: dict[str | None, Session] = {}
+_credentials: dict[str, Credentials] = {}
 _connecting = threading.Lock()
+
+
+def set_credentials(
+    address: str, *, token: str | None = None, certificate: str | os.PathLike[str] | None = None
+) -> None:
+    """Give this process the token of the server at the address, and the PEM file by which to trust its TLS.
+
+    They apply from the next connection on. The defaults are $BRANCHWORK_TOKEN and $BRANCHWORK_CERTIFICATE.
+    """
+    _credentials[address] = Credentials(token, certificate)
 
 
 def connect(address: str | None = None) -> Session:

@@ -93,7 +93,17 @@ class Model:
         file = pb.File(name=_display_name(filepath), content=read_file(filepath))
         if sense is not None:
             file.maximize = _problem.maximizes(sense)
-        episode = Episode.load(connect(server), pb.Load(file=file))
+        return cls._read(pb.Load(file=file), server)
+
+    @classmethod
+    def from_server(cls, name: str, *, sense: str | None = None, server: str | None = None) -> "Model":
+        """Read a file of the server's instance directory, as `from_file` would."""
+        file = pb.File(name=name, maximize=None if sense is None else _problem.maximizes(sense))
+        return cls._read(pb.Load(stored=file), server)
+
+    @classmethod
+    def _read(cls, source: pb.Load, server: str | None) -> "Model":
+        episode = Episode.load(connect(server), source)
         for message in episode.summary.warnings:
             warnings.warn(message, stacklevel=2)
         return cls(episode)

@@ -31,6 +31,8 @@ class ErrorCode(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     ERROR_CODE_WRONG_STATE: _ClassVar[ErrorCode]
     ERROR_CODE_CANCELLED: _ClassVar[ErrorCode]
     ERROR_CODE_FAILED: _ClassVar[ErrorCode]
+    ERROR_CODE_LIMIT_EXCEEDED: _ClassVar[ErrorCode]
+    ERROR_CODE_DRAINING: _ClassVar[ErrorCode]
 LP_KIND_UNSPECIFIED: LpKind
 LP_KIND_RELAXATION: LpKind
 LP_KIND_FIXED: LpKind
@@ -48,6 +50,8 @@ ERROR_CODE_ILLEGAL_ACTION: ErrorCode
 ERROR_CODE_WRONG_STATE: ErrorCode
 ERROR_CODE_CANCELLED: ErrorCode
 ERROR_CODE_FAILED: ErrorCode
+ERROR_CODE_LIMIT_EXCEEDED: ErrorCode
+ERROR_CODE_DRAINING: ErrorCode
 
 class SessionRequest(_message.Message):
     __slots__ = ("id", "episode", "load", "copy", "configure", "start", "step", "query", "describe", "export", "cancel", "close", "save", "solve_lp")
@@ -104,18 +108,20 @@ class SessionResponse(_message.Message):
     def __init__(self, id: _Optional[int] = ..., error: _Optional[_Union[Error, _Mapping]] = ..., summary: _Optional[_Union[Summary, _Mapping]] = ..., params: _Optional[_Union[Settings, _Mapping]] = ..., transition: _Optional[_Union[Transition, _Mapping]] = ..., data: _Optional[_Union[Data, _Mapping]] = ..., description: _Optional[_Union[Description, _Mapping]] = ..., file: _Optional[_Union[File, _Mapping]] = ..., lp_solution: _Optional[_Union[LpSolution, _Mapping]] = ...) -> None: ...
 
 class Load(_message.Message):
-    __slots__ = ("file", "generated", "problem", "saved", "changes")
+    __slots__ = ("file", "generated", "problem", "saved", "stored", "changes")
     FILE_FIELD_NUMBER: _ClassVar[int]
     GENERATED_FIELD_NUMBER: _ClassVar[int]
     PROBLEM_FIELD_NUMBER: _ClassVar[int]
     SAVED_FIELD_NUMBER: _ClassVar[int]
+    STORED_FIELD_NUMBER: _ClassVar[int]
     CHANGES_FIELD_NUMBER: _ClassVar[int]
     file: File
     generated: Generated
     problem: Problem
     saved: bytes
+    stored: File
     changes: Changes
-    def __init__(self, file: _Optional[_Union[File, _Mapping]] = ..., generated: _Optional[_Union[Generated, _Mapping]] = ..., problem: _Optional[_Union[Problem, _Mapping]] = ..., saved: _Optional[bytes] = ..., changes: _Optional[_Union[Changes, _Mapping]] = ...) -> None: ...
+    def __init__(self, file: _Optional[_Union[File, _Mapping]] = ..., generated: _Optional[_Union[Generated, _Mapping]] = ..., problem: _Optional[_Union[Problem, _Mapping]] = ..., saved: _Optional[bytes] = ..., stored: _Optional[_Union[File, _Mapping]] = ..., changes: _Optional[_Union[Changes, _Mapping]] = ...) -> None: ...
 
 class Changes(_message.Message):
     __slots__ = ("name", "maximize", "offset", "cost", "lower", "upper", "row_lower", "row_upper")
@@ -549,9 +555,11 @@ class ListPatch(_message.Message):
     def __init__(self, name: _Optional[str] = ..., columns: _Optional[int] = ..., clear: bool = ..., removed: _Optional[bytes] = ..., added: _Optional[bytes] = ..., values: _Optional[bytes] = ...) -> None: ...
 
 class Error(_message.Message):
-    __slots__ = ("code", "message")
+    __slots__ = ("code", "message", "replay")
     CODE_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    REPLAY_FIELD_NUMBER: _ClassVar[int]
     code: ErrorCode
     message: str
-    def __init__(self, code: _Optional[_Union[ErrorCode, str]] = ..., message: _Optional[str] = ...) -> None: ...
+    replay: _containers.RepeatedCompositeFieldContainer[SessionRequest]
+    def __init__(self, code: _Optional[_Union[ErrorCode, str]] = ..., message: _Optional[str] = ..., replay: _Optional[_Iterable[_Union[SessionRequest, _Mapping]]] = ...) -> None: ...
