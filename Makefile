@@ -27,7 +27,7 @@ ifneq ($(wildcard $(PEERS)/bin/python),)
 export BRANCHWORK_PEERS := $(abspath $(PEERS))
 endif
 
-.PHONY: build python run test test-all test-go test-python matrix lint lint-go lint-python lint-proto proto bench cross wheels check-install clean
+.PHONY: build python run test test-all test-go test-python matrix race soak limits fuzz lint lint-go lint-python lint-proto proto bench cross wheels check-install clean
 
 build:
 	go build -trimpath -o bin/branchwork ./cmd/branchwork
@@ -71,6 +71,25 @@ MATRIX_WORK ?= 1000000000
 matrix:
 	$(if $(BRANCHWORK_CORPUS),,$(error set BRANCHWORK_CORPUS to the folder of models))
 	go test ./solver -count=1 -timeout=0 -run=CorrectnessMatrix -matrix -matrix.work=$(MATRIX_WORK)
+
+race:
+	CGO_ENABLED=1 go test -race ./server
+
+soak:
+	go test ./server -count=1 -timeout=0 -v -run=Soak -soak.episodes=256 -soak.steps=1000000
+
+limits:
+	go test ./cmd/branchwork -count=1 -v -run='PastALimit|TenTimes' -limits
+
+# A finding lands in the package's testdata/fuzz, where it stays as a test.
+FUZZ_TIME ?= 10m
+fuzz: fuzz-MPS fuzz-LP fuzz-SavedEpisode fuzz-PolicyFile fuzz-Session
+fuzz-MPS fuzz-LP:  FUZZED := ./solver/model/modelfile
+fuzz-SavedEpisode: FUZZED := ./env/savefile
+fuzz-PolicyFile:   FUZZED := ./env/policy/network
+fuzz-Session:      FUZZED := ./server
+fuzz-%:
+	go test $(FUZZED) -run='^$$' -fuzz='^Fuzz$*$$' -fuzztime=$(FUZZ_TIME) -fuzzminimizetime=20x
 
 lint: lint-go lint-python lint-proto
 

@@ -33,12 +33,14 @@ def python(*parts):
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True)
 
 
-def test_the_server_is_private_and_dies_with_a_killed_parent():
-    with python(ENDLESS_SOLVE, "print(connect().server.address); model.solve()") as parent:
+@pytest.mark.parametrize("work", ["model.solve()", "next(bw.instance.CombinatorialAuctionGenerator(4000, 100_000))"])
+def test_the_server_is_private_and_dies_with_a_killed_parent(work):
+    announce = "import threading; threading.Timer(0.2, print, [connect().server.address]).start(); "
+    with python(ENDLESS_SOLVE, announce, work) as parent:
         folder = Path(parent.stdout.readline().strip().removeprefix("unix:")).parent
         mode = stat.S_IMODE(folder.stat().st_mode)
         parent.kill()
-        parent.communicate(timeout=PATIENCE)
+        parent.communicate(timeout=2)
     assert mode == 0o700
     assert not folder.exists()
 
@@ -86,7 +88,7 @@ def test_a_dead_server_is_reported_and_replaced(auction):
     server = connect().server.process
     server.terminate()
     server.wait()
-    with pytest.raises(bw.ServerError):
+    with pytest.raises(bw.ServerError, match="embedded server has died"):
         env.step(bw.Default)
     assert not env.reset(auction)[3]
 
