@@ -178,6 +178,7 @@ func TestSoak(t *testing.T) {
 			time.Sleep(10 * time.Millisecond)
 		}
 		live = append(live, liveMegabytes())
+		t.Logf("%d steps: %.1f MiB live, with the clients'", s.steps.Load(), live[k])
 	}
 	stop()
 	clients.Wait()
@@ -185,8 +186,7 @@ func TestSoak(t *testing.T) {
 	const ofAConnection = 8 // the blunderer's, which stays open
 	eventually(t, "the goroutines have ended", func() bool { return runtime.NumGoroutine() <= idle+ofAConnection })
 
-	t.Logf("%d steps, %d episodes finished, %d kills, %d requests refused\nlive MiB, with the clients': %.0f",
-		s.steps.Load(), s.finished.Load(), s.killed.Load(), s.refused.Load(), live)
+	t.Logf("%d steps, %d episodes finished, %d kills, %d requests refused", s.steps.Load(), s.finished.Load(), s.killed.Load(), s.refused.Load())
 	// What the running episodes hold comes and goes, and a leak would raise even the least.
 	if early, late := slices.Max(live[samples/4:samples/2]), slices.Min(live[samples*3/4:]); late > 1.2*early+4 {
 		t.Errorf("live memory grew from %.0f to %.0f MiB", early, late)

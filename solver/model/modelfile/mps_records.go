@@ -120,6 +120,9 @@ func (r *mpsReader) columnRecord(fields [][]byte) error {
 		r.columns[col].integer = true
 	}
 	for _, pair := range r.pairs {
+		if n := len(r.entries); n == cap(r.entries) {
+			r.entries = slices.Grow(r.entries, n) // append's small steps would copy a large file's entries five times
+		}
 		r.entries = append(r.entries, mpsEntry{pair.row, col, stated{pair.value, r.line}})
 	}
 	return nil
