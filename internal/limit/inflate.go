@@ -24,9 +24,9 @@ type gauge struct {
 func (g *gauge) add(content []byte) error {
 	g.size += int64(len(content))
 	if g.lines != nil {
-		end, last := bytes.IndexByte(content, '\n'), int64(0)
+		end, last := bytes.IndexByte(content, '\n'), g.line+int64(len(content))
 		if end < 0 {
-			end, last = len(content), g.line+int64(len(content))
+			end = len(content)
 		} else {
 			last = int64(len(content) - 1 - bytes.LastIndexByte(content, '\n'))
 		}

@@ -97,6 +97,7 @@ func FuzzLP(f *testing.F) { fuzzParse(f, ".lp") }
 
 // fuzzParse wants no panic, and that whatever is accepted survives writing and reading.
 func fuzzParse(f *testing.F, extension string) {
+	f.Helper()
 	for seed := range uint64(4) {
 		f.Add(must(modelfile.Encode(extension, testmodel.Random(seed, testmodel.ShapeOf(seed)))))
 	}
