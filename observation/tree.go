@@ -25,8 +25,10 @@ func (o *Tree) Arrays() []Array {
 	}
 }
 
-// Available holds from the start of the solve on, and after its end.
-func (o *Tree) Available(state State) bool { return state.Stage != BeforeSolve }
+// Available holds from the start of the solve on, and after its end, unless the solver has stopped keeping its events.
+func (o *Tree) Available(state State) bool { return state.hasTree() }
+
+func (s State) hasTree() bool { return s.Stage != BeforeSolve && s.Solver.EventsComplete() }
 
 // Extract implements Extractor.
 func (o *Tree) Extract(state State) error {

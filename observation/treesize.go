@@ -47,7 +47,7 @@ func (o *TreeSize) Declare(*param.Table) {}
 func (o *TreeSize) Arrays() []Array { return []Array{{"features", &o.Features}} }
 
 // Available holds from the start of the solve on, and after its end.
-func (o *TreeSize) Available(state State) bool { return state.Stage != BeforeSolve }
+func (o *TreeSize) Available(state State) bool { return state.hasTree() }
 
 // Extract implements Extractor.
 func (o *TreeSize) Extract(state State) error {

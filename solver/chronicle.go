@@ -19,7 +19,9 @@ type BoundChange struct {
 
 // chronicle is the story of a solve. Nothing in the search depends on it.
 type chronicle struct {
-	kept       bool
+	kept bool
+	// cutShort says that events has stopped.
+	cutShort   bool
 	events     tree.Log[tree.Event]
 	bounds     tree.Log[BoundChange]
 	extremes   Extremes
@@ -34,11 +36,22 @@ func (s *Solver) KeepChronicle() {
 // Events lists every change of a node's state; tree.Records makes a table of it. Read only.
 func (s *Solver) Events() *tree.Log[tree.Event] { return &s.chronicle.events }
 
+// mostUnwatchedEvents, three for a visited node, keeps a long solve that never pauses from filling the memory with nodes
+// that are closed.
+const mostUnwatchedEvents = 1_500_000
+
+// EventsComplete reports whether Events has all. It stops for good past half a million nodes, if PauseAt names nothing.
+func (s *Solver) EventsComplete() bool { return !s.chronicle.cutShort }
+
 // BoundChanges lists every move of the primal or the dual bound. Read only.
 func (s *Solver) BoundChanges() *tree.Log[BoundChange] { return &s.chronicle.bounds }
 
 func (s *Solver) record(n *tree.Node, state tree.State) {
 	if !s.chronicle.kept {
+		return
+	}
+	c := &s.chronicle
+	if c.cutShort = c.cutShort || (s.pause == Finished && c.events.Len() >= mostUnwatchedEvents); c.cutShort {
 		return
 	}
 	e := tree.Event{
@@ -50,7 +63,7 @@ func (s *Solver) record(n *tree.Node, state tree.State) {
 		e.Pseudocost = float32(s.history.Pseudocost(e.Col, direction(n)))
 		e.Inferences = float32(s.history.Of(e.Col)[direction(n)].Inferences.Or(0))
 	}
-	s.chronicle.events.Append(e)
+	c.events.Append(e)
 }
 
 func (s *Solver) recordBounds() {
@@ -66,7 +79,7 @@ func (s *Solver) recordBounds() {
 }
 
 func (c *chronicle) clone() chronicle {
-	return chronicle{c.kept, c.events.Clone(), c.bounds.Clone(), c.extremes, c.conditions}
+	return chronicle{c.kept, c.cutShort, c.events.Clone(), c.bounds.Clone(), c.extremes, c.conditions}
 }
 
 func (c *chronicle) memory() int64 {

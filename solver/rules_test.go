@@ -52,3 +52,19 @@ func TestChildrenCoverTheInterval(t *testing.T) {
 		}
 	}
 }
+
+func TestEventsStopOnlyWhenNobodyIsAsked(t *testing.T) {
+	s := New(new(model.Model), DefaultParams(), 0)
+	s.search = &search{reduction: &reduction{problem: s.original}}
+	s.KeepChronicle()
+	s.PauseAt(Branching)
+	for range mostUnwatchedEvents + 1 {
+		s.record(&s.node, tree.Open)
+	}
+	watched := s.EventsComplete()
+	s.PauseAt(Finished)
+	s.record(&s.node, tree.Open)
+	if !watched || s.EventsComplete() || s.Events().Len() != mostUnwatchedEvents+1 {
+		t.Errorf("complete while watched: %v, afterwards: %v, with %d events", watched, s.EventsComplete(), s.Events().Len())
+	}
+}

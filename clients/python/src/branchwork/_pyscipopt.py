@@ -105,7 +105,8 @@ class _Tree:
     @cached_property
     def arrays(self) -> dict[str, NDArray[Any]]:
         arrays = self.model._episode.observe(Function("Tree"))
-        assert arrays is not None  # a node exists, so the solve has begun
+        if arrays is None:
+            raise MarkovError("the tree outgrew its record while the solver ran alone")
         return arrays
 
 

@@ -245,7 +245,8 @@ class SubtreeSize:
     """The costs of the tree MDP, which are known only at the end. Until then it yields None.
 
     At the end it yields an entry for each step: the size of the subtree of the node at which that step was taken, the
-    node included. A step that belongs to no node, such as a node selection, has 0.
+    node included. A step that belongs to no node, such as a node selection, has 0. It yields None if `finish` let
+    the tree outgrow its record.
     """
 
     def __init__(self) -> None:
@@ -260,5 +261,7 @@ class SubtreeSize:
             self._nodes.append(0 if episode.decision == "node" else episode.statistics.node)
             return None
         tree = Tree().extract(model)
+        if tree is None and any(self._nodes):
+            return None
         sizes = np.concatenate(([0], [] if tree is None else tree.size)).astype(np.int64)
         return sizes[np.array(self._nodes, np.int64)]
