@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -133,6 +134,8 @@ func processorTime(t *testing.T) time.Duration {
 // readingCost is the least, of some tries, that it takes to read a model and observe it.
 func readingCost(t *testing.T, name string, content []byte, tries int) (seconds, bytes float64) {
 	t.Helper()
+	// Otherwise only the larger model would pay for collections, of this test's own data too.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	var times, sizes []float64
 	for range tries {
 		var before, after runtime.MemStats
