@@ -98,7 +98,9 @@ class Model:
     @classmethod
     def from_server(cls, name: str, *, sense: str | None = None, server: str | None = None) -> "Model":
         """Read a file of the server's instance directory, as `from_file` would."""
-        file = pb.File(name=name, maximize=None if sense is None else _problem.maximizes(sense))
+        file = pb.File(name=name)
+        if sense is not None:
+            file.maximize = _problem.maximizes(sense)
         return cls._read(pb.Load(stored=file), server)
 
     @classmethod

@@ -38,7 +38,9 @@ def tree(subject: Any, ax: Axes | None = None) -> Axes:
     model = _canvas.started_model(subject)
     nodes = Tree().extract(model)
     if nodes is None or len(nodes.id) == 0:
-        raise MarkovError(f"there is no tree: the search has not begun or outgrew its record; the status is {model.status}")
+        raise MarkovError(
+            f"there is no tree: the search has not begun or outgrew its record; the status is {model.status}"
+        )
     x, leaves = _places(nodes)
     count, levels = len(x), int(nodes.depth.max()) + 1
     labelled = leaves <= _LABELLED_LEAVES and levels <= _LABELLED_LEVELS
