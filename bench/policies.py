@@ -60,7 +60,6 @@ def compare_inference(policy: Path, files: list[Path]) -> None:
     from branchwork.learning import Graph, load_policy
 
     torch.set_num_threads(1)
-    torch.set_grad_enabled(False)
     network, runs = load_policy(policy), []
     functions = bw.observation.NodeBipartite(), bw.observation.PolicyScores(policy), None
     envs = [bw.environment.Branching(observation_function=function, params=PARAMS) for function in functions]
@@ -71,7 +70,8 @@ def compare_inference(policy: Path, files: list[Path]) -> None:
         for _ in range(STEPS):
             if action_set is None:
                 break
-            in_torch, expected = timed(network, Graph.of(features, action_set))
+            with torch.no_grad():
+                in_torch, expected = timed(network, Graph.of(features, action_set))
             difference = np.abs(scores[action_set] - expected.numpy()).max()
             steps = [timed(env.step, np.nanargmax(scores)) for env in envs]
             (_, (features, action_set, *_)), (with_scores, (scores, *_)), (bare, _) = steps
