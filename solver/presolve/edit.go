@@ -136,7 +136,13 @@ func (p *problem) setCoefficient(i, j int, a float64) {
 func (p *problem) addMultiple(i, source int, factor float64) {
 	cols, values := p.row(source)
 	for k, j := range cols {
-		p.setCoefficient(i, int(j), sum(p.rows.get(i, int(j)), factor*values[k]))
+		a := sum(p.rows.get(i, int(j)), factor*values[k])
+		// A term that cancels all but a trace is noise, whose sign would mislead.
+		trace := math.Abs(a) * max(math.Abs(p.lower[j]), math.Abs(p.upper[j]), 1)
+		if trace <= model.Epsilon && math.Abs(a) < math.Abs(factor*values[k])/2 {
+			a, p.sideNoise[i] = 0, p.sideNoise[i]+trace
+		}
+		p.setCoefficient(i, int(j), a)
 	}
 	p.shiftSides(i, factor*p.rowLower[source])
 	p.sideNoise[i] += math.Abs(factor) * p.sideNoise[source]

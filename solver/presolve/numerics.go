@@ -58,9 +58,10 @@ func roundInward(lower, upper, tol float64) (float64, float64) {
 	return math.Ceil(lower-tol) + 0, math.Floor(upper+tol) + 0
 }
 
-// roundingTol is the tolerance for rounding a row's side divided by a, when the side is uncertain by noise.
+// roundingTol is the tolerance for rounding a row's side divided by a, when the side is uncertain by noise. However
+// small a is, a violation of Epsilon excludes nothing: such a row may be no more than what rounding left of another.
 func roundingTol(a, noise float64) float64 {
-	return min(rowTol/math.Abs(a), 0.01) + noise/math.Abs(a) + model.Epsilon
+	return min(rowTol/math.Abs(a), 0.01) + (noise+model.Epsilon)/math.Abs(a) + model.Epsilon
 }
 
 // divideRange returns the range of x for which a·x lies from lower to upper.
