@@ -50,7 +50,7 @@ func (p *LP) resetBasis() {
 			p.colLines[j].status, p.x[j] = AtUpper, p.upper[j]
 		}
 	}
-	bounded := !slices.ContainsFunc(p.x, func(x float64) bool { return !finite(x) })
+	bounded := !slices.ContainsFunc(p.x, func(x float64) bool { return !model.Finite(x) })
 	for i := range p.rowLines {
 		p.rowLines[i] = line{status: Basic, weight: 1, lastUsed: p.solves}
 		if row := p.Row(i); bounded && row.Lower < row.Upper && violation(row.Activity(p.x), row.Lower, row.Upper) <= 0 {
@@ -103,7 +103,7 @@ func (p *LP) selectWorking() {
 
 func (p *LP) siftable(j int) bool {
 	l := p.colLines[j]
-	return l.status != Basic && p.lower[j] < p.upper[j] && finite(p.upper[j]-p.lower[j]) &&
+	return l.status != Basic && p.lower[j] < p.upper[j] && model.Finite(p.upper[j]-p.lower[j]) &&
 		(p.idle(l) || l.lastUsed == 0) && (l.status == AtUpper) == (p.reducedCosts[j] < 0)
 }
 
@@ -159,8 +159,8 @@ func (p *LP) review() {
 // redundant reports whether the bounds alone satisfy a row.
 func (p *LP) redundant(row model.Row) bool {
 	sign, side := 1.0, row.Upper
-	if finite(row.Lower) {
-		if finite(row.Upper) {
+	if model.Finite(row.Lower) {
+		if model.Finite(row.Upper) {
 			return false
 		}
 		sign, side = -1, -row.Lower

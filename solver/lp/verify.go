@@ -17,8 +17,6 @@ const (
 	noiseTol = 1e-7
 )
 
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
-
 // sideFor is the end of an interval at which multiplier·value is least.
 func sideFor(multiplier, lower, upper float64) float64 {
 	if multiplier > 0 {
@@ -55,7 +53,7 @@ func (p *LP) lagrangian(s *solution, ray bool) (bound, size float64) {
 	}
 	for j, d := range s.reducedCosts {
 		at := sideFor(d, p.lower[j], p.upper[j])
-		if !finite(at) {
+		if !model.Finite(at) {
 			if math.Abs(d)*p.colScale[j] > noise {
 				return math.Inf(-1), size
 			}

@@ -3,6 +3,7 @@ package lp
 import (
 	"github.com/branchwork/branchwork/solver/lp/internal/factor"
 	"github.com/branchwork/branchwork/solver/lp/internal/kernel"
+	"github.com/branchwork/branchwork/solver/model"
 )
 
 // This file moves data between the logical problem and the engine.
@@ -210,7 +211,7 @@ func (p *LP) readDuals(s *solution, ray bool) {
 			continue
 		}
 		row := p.Row(int(i))
-		if y *= p.scaleOfRow(int(i)); !finite(sideFor(y, row.Lower, row.Upper)) {
+		if y *= p.scaleOfRow(int(i)); !model.Finite(sideFor(y, row.Lower, row.Upper)) {
 			continue
 		}
 		s.duals[i] = y

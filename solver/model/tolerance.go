@@ -1,5 +1,7 @@
 package model
 
+import "math"
+
 // The tolerances that all of the solver shares.
 const (
 	// Epsilon is the magnitude up to which a number counts as zero.
@@ -11,3 +13,6 @@ const (
 	// Infinity is the magnitude from which a bound or side in user input is infinite.
 	Infinity = 1e20
 )
+
+// Finite reports whether x is neither infinite nor NaN.
+func Finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

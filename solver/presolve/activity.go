@@ -108,7 +108,7 @@ func (p *problem) impliedBounds(i, j int, a float64) (lower, upper float64) {
 // implies it. With round set, the implied bound is rounded to an integer first.
 func (p *problem) boundImplied(j int, direction float64, round bool) bool {
 	bound := p.bound(j, direction)
-	if !finite(bound) {
+	if !model.Finite(bound) {
 		return true
 	}
 	rows, values := p.col(j)

@@ -55,7 +55,7 @@ func sideSlack(finitePart float64, infiniteTerms int32) float64 {
 	switch {
 	case infiniteTerms == 0:
 		return finitePart
-	case infiniteTerms == 1 && finite(finitePart):
+	case infiniteTerms == 1 && model.Finite(finitePart):
 		return hugeTerm / 2
 	}
 	return math.Inf(1)

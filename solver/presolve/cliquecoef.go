@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/branchwork/branchwork/solver/clique"
+	"github.com/branchwork/branchwork/solver/model"
 )
 
 type weighted struct {
@@ -39,7 +40,7 @@ func tightenWithCliques(p *problem) {
 	for i := range p.all(&p.rows) {
 		sign, oneSided := p.onlySide(i)
 		// In a row of unit weights this is clique merging's job.
-		if !oneSided || p.rows.size(i) < 3 || p.activity[i].reach <= 1 || p.noise(i) > rowTol || !finite(p.activity[i].most(sign)) {
+		if !oneSided || p.rows.size(i) < 3 || p.activity[i].reach <= 1 || p.noise(i) > rowTol || !model.Finite(p.activity[i].most(sign)) {
 			continue
 		}
 		if g.packingSign == nil {

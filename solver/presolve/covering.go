@@ -7,6 +7,8 @@ package presolve
 import (
 	"math"
 	"slices"
+
+	"github.com/branchwork/branchwork/solver/model"
 )
 
 // helper is a column at the bound where it satisfies a row.
@@ -34,7 +36,7 @@ func replaceByCovers(p *problem) {
 			return
 		}
 		direction := -math.Copysign(1, p.cost[j])
-		if bound := p.bound(j, direction); p.integer(j) && finite(bound) && s.cover(j, direction) {
+		if bound := p.bound(j, direction); p.integer(j) && model.Finite(bound) && s.cover(j, direction) {
 			p.history.moves = append(p.history.moves, coveredColumn{j, bound, slices.Clone(s.chosen)})
 			p.fix(j, bound)
 		}
@@ -46,7 +48,7 @@ func (s *coverSearch) findHelpers() bool {
 	var arena []int32
 	for j := range s.all(&s.cols) {
 		direction := math.Copysign(1, s.cost[j])
-		if !finite(s.upper[j]-s.lower[j]) || !s.unlocked(j, direction) {
+		if !model.Finite(s.upper[j]-s.lower[j]) || !s.unlocked(j, direction) {
 			continue
 		}
 		if s.cheapest == nil {

@@ -32,10 +32,10 @@ func dominatedColumns(p *problem) {
 	for j := range p.all(&p.cols) {
 		rows, values := p.col(j)
 		for k, i := range rows {
-			if finite(p.rowUpper[i]) {
+			if model.Finite(p.rowUpper[i]) {
 				*sets[j].toward(values[k]) |= 1 << (i & 63)
 			}
-			if finite(p.rowLower[i]) {
+			if model.Finite(p.rowLower[i]) {
 				*sets[j].toward(-values[k]) |= 1 << (i & 63)
 			}
 		}
@@ -106,7 +106,7 @@ func (p *problem) trade(s, t shift) bool { return p.absorb(s, t) || p.absorb(t, 
 // absorb fixes the giver's column at its bound if the taker's column can always go along.
 func (p *problem) absorb(taker, giver shift) bool {
 	bound, rate := p.bound(giver.col, giver.by), taker.by/giver.by
-	if !finite(bound) || p.integer(taker.col) && !(p.integer(giver.col) && rate == math.Trunc(rate)) {
+	if !model.Finite(bound) || p.integer(taker.col) && !(p.integer(giver.col) && rate == math.Trunc(rate)) {
 		return false
 	}
 	if !p.boundImplied(taker.col, math.Copysign(1, taker.by), p.kind[taker.col] == model.Integer) && !p.relieves(taker, giver) {

@@ -52,7 +52,7 @@ func (p *problem) pressAgainstRow(j, i int, direction float64) {
 // followSwitch links column j to a binary column of row i, and reports whether it found one.
 func (p *problem) followSwitch(j, i int, direction float64) bool {
 	width := p.upper[j] - p.lower[j]
-	if p.rows.size(i) > maxSwitchRow || !finite(width) || p.noise(i) > rowTol {
+	if p.rows.size(i) > maxSwitchRow || !model.Finite(width) || p.noise(i) > rowTol {
 		return false
 	}
 	sign, _ := p.onlySide(i)

@@ -21,7 +21,7 @@ func dualFix(p *problem) {
 			case p.cols.removed[j] || direction*p.cost[j] > 0:
 			case !p.unlocked(j, direction):
 				p.dualTighten(j, direction)
-			case finite(p.bound(j, direction)):
+			case model.Finite(p.bound(j, direction)):
 				p.fix(j, p.bound(j, direction))
 			case p.cost[j] == 0:
 				p.releaseRows(j)

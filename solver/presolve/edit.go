@@ -82,7 +82,7 @@ func (p *problem) addEquation(b float64) int {
 
 // setSides replaces the sides of row i, and removes it if it has none left.
 func (p *problem) setSides(i int, lower, upper float64) {
-	if !finite(lower) && !finite(upper) {
+	if !model.Finite(lower) && !model.Finite(upper) {
 		p.removeRow(i)
 		return
 	}

@@ -43,7 +43,7 @@ func (p *problem) eliminate(j, i int, lower, upper float64) {
 	p.removeColumn(j)
 	low, high := scaleRange(lower, upper, a)
 	for _, term := range [...]float64{low, high} {
-		if finite(term) {
+		if model.Finite(term) {
 			p.sideNoise[i] += roundoff * math.Abs(term)
 		}
 	}
@@ -55,7 +55,7 @@ func (p *problem) eliminate(j, i int, lower, upper float64) {
 func (p *problem) keepsIntegral(j, i int) bool {
 	a := p.rows.get(i, j)
 	for _, side := range [...]float64{p.rowLower[i], p.rowUpper[i]} {
-		if finite(side) && math.Abs(side-a*math.RoundToEven(side/a))+p.sideNoise[i] > model.Epsilon*min(1, math.Abs(a)) {
+		if model.Finite(side) && math.Abs(side-a*math.RoundToEven(side/a))+p.sideNoise[i] > model.Epsilon*min(1, math.Abs(a)) {
 			return false
 		}
 	}

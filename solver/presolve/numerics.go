@@ -27,8 +27,6 @@ const (
 
 func directions() [2]float64 { return [2]float64{down, up} }
 
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
-
 func clamp(x, lower, upper float64) float64 { return min(max(x, lower), upper) }
 
 // same reports whether a and b differ by rounding errors only.

@@ -199,14 +199,16 @@ func (p *problem) side(i int, sign float64) float64 {
 
 // onlySide returns the sign under which row i reads as "at most", if it has exactly one side.
 func (p *problem) onlySide(i int) (sign float64, ok bool) {
-	if finite(p.rowUpper[i]) {
-		return up, !finite(p.rowLower[i])
+	if model.Finite(p.rowUpper[i]) {
+		return up, !model.Finite(p.rowLower[i])
 	}
-	return down, finite(p.rowLower[i])
+	return down, model.Finite(p.rowLower[i])
 }
 
 // locks reports whether adding change to the sum of row i can violate it.
-func (p *problem) locks(i int, change float64) bool { return change != 0 && finite(p.side(i, change)) }
+func (p *problem) locks(i int, change float64) bool {
+	return change != 0 && model.Finite(p.side(i, change))
+}
 
 // lockingRows fills found with rows that lock column j in the direction. It returns the part that it filled.
 func (p *problem) lockingRows(j int, direction float64, found []int) []int {

@@ -1,5 +1,7 @@
 package presolve
 
+import "github.com/branchwork/branchwork/solver/model"
+
 // redundantRows drops each side that the activity cannot pass, and finds the rows that it cannot satisfy.
 func redundantRows(p *problem) {
 	for i := range p.changedRows() {
@@ -15,9 +17,9 @@ func redundantRows(p *problem) {
 			p.removeRow(i)
 		case p.equation(i):
 			// It forces its columns to their bounds, which is bound tightening's job.
-		case lowerHolds && finite(p.rowLower[i]):
+		case lowerHolds && model.Finite(p.rowLower[i]):
 			p.dropSide(i, down)
-		case upperHolds && finite(p.rowUpper[i]):
+		case upperHolds && model.Finite(p.rowUpper[i]):
 			p.dropSide(i, up)
 		}
 	}

@@ -10,7 +10,6 @@
 package simplex
 
 import (
-	"math"
 	"math/rand/v2"
 
 	"github.com/branchwork/branchwork/solver/lp/internal/factor"
@@ -271,5 +270,3 @@ func (e *Engine) Size() int {
 
 // uniform draws from [0, 1).
 func (e *Engine) uniform() float64 { return float64(e.rng.Uint64()>>11) / (1 << 53) }
-
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/branchwork/branchwork/solver/lp/internal/factor"
+	"github.com/branchwork/branchwork/solver/model"
 )
 
 // primal runs the primal simplex method, with Devex pricing, from a basis that is about primal feasible. It widens
@@ -84,7 +85,7 @@ func (e *Engine) stepPrimal(entering int) (trusted, blocked bool) {
 	}
 	position, step := e.chooseLeaving(rate)
 	if span := e.Upper[entering] - e.Lower[entering]; span <= step {
-		if !finite(span) {
+		if !model.Finite(span) {
 			return true, false
 		}
 		e.ratio.flips = append(e.ratio.flips[:0], int32(entering))
@@ -124,7 +125,7 @@ func (e *Engine) chooseLeaving(rate *factor.Vector) (position int, step float64)
 	largest := pivotTol
 	for _, p := range rate.Index {
 		size, room := math.Abs(rate.Value[p]), e.room(p, rate.Value[p])
-		if size > largest && finite(room) && room <= bound*size {
+		if size > largest && model.Finite(room) && room <= bound*size {
 			position, step, largest = int(p), room/size, size
 		}
 	}

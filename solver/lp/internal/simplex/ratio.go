@@ -7,6 +7,7 @@ import (
 
 	"github.com/branchwork/branchwork/solver/lp/internal/factor"
 	"github.com/branchwork/branchwork/solver/lp/internal/kernel"
+	"github.com/branchwork/branchwork/solver/model"
 )
 
 // The dual objective is concave and piecewise linear in the step. Its slope starts at the leaving variable's violation,
@@ -42,7 +43,7 @@ func (e *Engine) chooseColumn(sign, violation float64) int {
 	t.flips, t.points = t.flips[:0], t.points[:0]
 	ratio, limit := e.computeRatios(sign)
 	drop, rounds := 0.0, 0
-	for ; finite(limit) && drop < violation-e.Care.Primal; rounds++ {
+	for ; model.Finite(limit) && drop < violation-e.Care.Primal; rounds++ {
 		var next float64
 		t.found, next = kernel.Below(t.found[:0], t.mask, ratio, limit)
 		for _, k := range t.found {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/branchwork/branchwork/solver/lp/internal/factor"
+	"github.com/branchwork/branchwork/solver/model"
 )
 
 // Limits end a solve early.
@@ -59,10 +60,10 @@ func (e *Engine) phaseOne(limits Limits) Status {
 	e.saveBounds()
 	for v := range e.Lower {
 		lower, upper := 0.0, 0.0
-		if !finite(e.Lower[v]) {
+		if !model.Finite(e.Lower[v]) {
 			lower = -1
 		}
-		if !finite(e.Upper[v]) {
+		if !model.Finite(e.Upper[v]) {
 			upper = 1
 		}
 		if lower < 0 && upper > 0 {
